@@ -1,0 +1,1 @@
+"""A memory that stops LLM agents repeating their mistakes."""

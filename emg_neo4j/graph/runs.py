@@ -1,0 +1,89 @@
+"""A run with its identity settled and its steps normalized: what all later layers work on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from emg_neo4j.graph.actions import Action, fold, normalize_action
+from emg_neo4j.graph.observations import is_refusal, observation_label
+from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile, rules_of
+from emg_neo4j.text import digest
+from emg_neo4j.trajectory import Origins, Step, ToolCall, Trajectory
+
+
+@dataclass(frozen=True, slots=True)
+class NormalStep:
+    """A step with its defaults filled in."""
+
+    action: Action
+    written: str | ToolCall  # the action as the log has it
+    observation: str  # what the agent stood on: a refusal leaves it unchanged
+    result: str
+    valid: bool
+    thought: str
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    task_key: str
+    trajectory: Trajectory
+    profile: Profile = DEFAULT_PROFILE
+
+    @classmethod
+    def of(cls, run: Trajectory, profile: Profile = DEFAULT_PROFILE, origins: Origins | None = None) -> "Run":
+        """Identify a run. `origins` keeps the identical runs of one call apart."""
+        task = task_key(run)
+        if run.run_id is not None:
+            return cls(digest(task, "named", run.run_id), task, run, profile)
+        if run.origin is None:
+            run = run.with_origin((origins or Origins()).of(run.to_record()))
+        return cls(digest(task, run.origin), task, run, profile)
+
+    @property
+    def task(self) -> str:
+        return self.trajectory.task
+
+    @property
+    def success(self) -> bool | None:
+        return self.trajectory.success
+
+    @property
+    def loosely_identified(self) -> bool:
+        """Whether only an opening message, which many conversations share, says what the task is."""
+        run = self.trajectory
+        return run.task_id is None and run.steps[0].observation == run.task
+
+    @cached_property
+    def steps(self) -> tuple[NormalStep, ...]:
+        steps: list[NormalStep] = []
+        for number, step in enumerate(self.trajectory.steps, 1):
+            last = number == len(self.trajectory.steps)
+            steps.append(normalize_step(step, steps[-1] if steps else None, self.profile, last=last))
+        return tuple(steps)
+
+
+def task_key(run: Trajectory) -> str:
+    if run.task_id is not None:
+        return digest("id", run.task_id, fold(run.task))
+    return digest("text", fold(run.task), observation_label(run.steps[0].observation or ""))
+
+
+def normalize_step(
+    step: Step, previous: NormalStep | None, profile: Profile = DEFAULT_PROFILE, *, last: bool = False
+) -> NormalStep:
+    action = normalize_action(step.action, profile)
+    valid = step.valid
+    if valid is None:
+        # What a user says back is no verdict on the reply.
+        valid = action.type == "reply" or not is_refusal(step.result, profile)
+    if not valid and last and rules_of(profile).closing.search(str(step.action)[:300]):
+        valid = step.valid is not False
+    if previous is None:
+        observation = step.observation or ""
+    elif previous.valid:
+        observation = previous.result if step.observation is None else step.observation
+    elif valid and step.observation not in (None, previous.result):
+        observation = step.observation or ""
+    else:
+        observation = previous.observation
+    return NormalStep(action, step.action, observation, step.result, valid, step.thought or "")
