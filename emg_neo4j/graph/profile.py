@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from emg_neo4j.errors import InputError
 from emg_neo4j.text import digest
@@ -40,8 +40,8 @@ class Profile(Frozen):
     closing: Patterns = ()
     volatile: Patterns = ()
     ignore_arguments: tuple[Folded, ...] = ()
-    renamed_tools: dict[Folded, Folded] = {}
-    renamed_arguments: dict[Folded, Folded] = {}
+    renamed_tools: dict[Folded, Folded] = Field(default_factory=dict)
+    renamed_arguments: dict[Folded, Folded] = Field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
