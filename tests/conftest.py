@@ -1,0 +1,62 @@
+"""One real Neo4j for the whole suite, chosen by EMG_TEST_SERVER, and repeatable property tests."""
+
+import os
+import secrets
+from contextlib import contextmanager
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from emg_neo4j.server import Address, LocalServer
+from emg_neo4j.server.settings import DEFAULT_RELEASE, silence
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def users_variables(tmp_path_factory):
+    """Hide the user's home and server from every test and its subprocesses. Yields what was hidden."""
+    hidden = {name: value for name, value in os.environ.items() if name.startswith("NEO4J_")}
+    home = tmp_path_factory.mktemp("emg-home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in hidden:
+            patch.delenv(name)
+        patch.setenv("EMG_HOME", str(home))
+        yield hidden
+        LocalServer(home).stop()
+
+
+@pytest.fixture(scope="session")
+def neo4j(users_variables):
+    """The Address of a running server. By default it is the local server of the suite's own EMG_HOME."""
+    match os.environ.get("EMG_TEST_SERVER") or "local":
+        case "local":
+            with LocalServer().attach() as lease:
+                yield lease.address
+        case "container":
+            with _container() as address:
+                yield address
+        case "env" if users_variables.keys() >= {"NEO4J_URI", "NEO4J_PASSWORD"}:
+            yield Address(
+                uri=users_variables["NEO4J_URI"],
+                username=users_variables.get("NEO4J_USERNAME", "neo4j"),
+                password=users_variables["NEO4J_PASSWORD"],
+            )
+        case _:
+            pytest.fail("Set EMG_TEST_SERVER to local, container, or env with NEO4J_URI and NEO4J_PASSWORD.")
+
+
+@contextmanager
+def _container():
+    from testcontainers.neo4j import Neo4jContainer
+
+    release = os.environ.get("EMG_NEO4J_VERSION") or DEFAULT_RELEASE
+    container = Neo4jContainer(f"neo4j:{release}-community", password=secrets.token_hex(16))
+    container.with_bind_ports(container.port, ("127.0.0.1", None))
+    for name, value in silence(release).items():
+        container.with_env("NEO4J_" + name.replace("_", "__").replace(".", "_"), value)
+    with container:
+        yield Address(uri=container.get_connection_url(), username="neo4j", password=container.password)
