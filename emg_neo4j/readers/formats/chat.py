@@ -1,0 +1,67 @@
+"""A conversation: OpenAI chat and Responses, Anthropic, Gemini, LangChain, Pydantic AI and ShareGPT."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from emg_neo4j.readers.conversation import chat_turns, run_from_turns
+from emg_neo4j.readers.formats.base import Format, Record, stated
+from emg_neo4j.readers.messages import is_message
+from emg_neo4j.readers.values import decoded, dig, first
+
+_HISTORIES = (
+    *("messages", "conversations", "conversation", "traj", "trajectory", "history", "chat_history"),
+    *("all_messages", "contents", "values.messages", "channel_values.messages", "input"),
+)
+# A logged request holds the history, and its response the last message.
+_REQUESTS = ("request", "body")
+_ANSWERS = ("choices.0.message", "candidates.0.content", "output")
+
+
+def history(record: Any) -> list[Any] | None:
+    """The messages of a record, a request or a graph's state."""
+    if isinstance(record, list):
+        return record
+    empty = None
+    for path in _HISTORIES:
+        found = decoded(dig(record, path))
+        if isinstance(found, list):
+            if any(map(is_message, found)) or (found and path == "messages"):
+                return found
+            if not found and path != "input":
+                empty = found
+    return empty
+
+
+def answer(response: Any) -> list[Any]:
+    """The messages of a model's response."""
+    for found in (response, *(dig(response, path) for path in _ANSWERS)):
+        if is_message(found):
+            return [found]
+        if isinstance(found, list) and found and all(map(is_message, found)):
+            return found
+    return []
+
+
+def _messages(record: Any) -> list[Any] | None:
+    if isinstance(record, list):
+        return record
+    request = next((record[name] for name in _REQUESTS if isinstance(record.get(name), dict)), record)
+    asked, answered = history(record) or history(request), answer(record.get("response")) or answer(record)
+    if asked is None and answered and isinstance(request.get("input"), str):
+        asked = [request["input"]]
+    if asked is None:
+        return history(record)
+    return asked if asked[-len(answered) :] == answered else asked + answered
+
+
+def _read(record: Record) -> dict[str, Any]:
+    fields = stated(record, metadata={"gold_answer": dig(record.value, "gt")})
+    return run_from_turns(chat_turns(_messages(record.value) or []), fields)
+
+
+def _pieces(message: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    yield str(first(message, "run_id", "session_id", "conversation_id", "thread_id") or ""), message
+
+
+FORMAT = Format("chat", 'chat "messages"', lambda record: _messages(record) is not None, _read)
+LOOSE_MESSAGES = Format("chat", "chat messages, one a line", is_message, _read, _pieces)

@@ -1,0 +1,163 @@
+"""Actions that an agent wrote as text: ReAct transcripts, and calls tagged inside chat messages."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from emg_neo4j.readers.messages import Called, Returned, Said, Turn, text_of, tool_action
+from emg_neo4j.readers.values import decoded, first
+
+_LABEL = re.compile(
+    r"^[ \t]{0,8}\*{0,2}(thought|think|action input|action|act|observation|obs|final answer) ?\d{0,5}\*{0,2}:\*{0,2}",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PROMPT = re.compile(r"^>", re.MULTILINE)
+_PROMPTED_THOUGHT = re.compile(r"(?:think|thought|actionpath) ?:", re.IGNORECASE)
+_TASK = re.compile(r"^(?:your task is(?: to)?|task|question|instruction|goal):\s*(\S.*)", re.I | re.MULTILINE)
+_INSTRUCTION = re.compile(r"^### (?:Instruction|Input|Response):", re.MULTILINE)
+_RESULT_LABEL = re.compile(r"\s*(?:observation ?\d{0,5}|api output):\s*", re.IGNORECASE)
+_TAG = re.compile(r"</?(tool_call|tool_response)>")
+
+
+def is_transcript(text: str) -> bool:
+    """Whether a text can only be a run: a quoted e-mail or a build log has lines that start with ">" too."""
+    if _is_prompted(text):
+        return bool(_TASK.search(text) or _PROMPTED_THOUGHT.search(text))
+    return any(label.lower() in ("action", "act", "final answer") for label in _LABEL.findall(text))
+
+
+def transcript_turns(text: str) -> list[Turn]:
+    """A whole run, either as "Thought:, Action:, Observation:" or as "> action" above its result."""
+    text = text.replace("\r\n", "\n")
+    prompted = _is_prompted(text)
+    start = (_PROMPT if prompted else _LABEL).search(text)
+    cut = start.start() if start else len(text)
+    opening = "\n".join(filter(None, map(str.strip, _INSTRUCTION.split(text[:cut])[1:]))) or text[:cut]
+    return [Said("user", opening.strip()), *(_prompted if prompted else _labelled)(text[cut:])]
+
+
+def split_task(opening: str) -> tuple[str, str]:
+    """The task that an opening states, and the scene around it. With no scene, both are the task."""
+    stated = list(_TASK.finditer(opening))
+    if not stated:
+        return opening, opening
+    line = stated[-1]
+    if line.start() == 0 and line[0].lower().startswith("question"):
+        return (opening[line.start(1) :],) * 2
+    scene = (opening[: line.start()] + opening[line.end() + 1 :]).strip()
+    return line[1].strip(), scene or line[1].strip()
+
+
+def with_written_calls(turns: list[Turn]) -> list[Turn]:
+    """A conversation without tool calls, with the actions found in the assistant's text as calls."""
+    if any(isinstance(turn, Called) for turn in turns):
+        return turns
+    if any(_by(turn, "assistant") and "<tool_call>" in turn[1] for turn in turns):  # type: ignore[operator]
+        return [found for turn in turns for found in _tagged(turn)]
+    if not any(_reacts(turn, following) for turn, following in pairwise([*turns, Said("user", "")])):
+        return turns
+    # What comes before the task is instructions, and the assistant's "OK" to them.
+    start = next(n for n, turn in enumerate(turns) if _by(turn, "assistant") and _LABEL.search(_text(turn)))
+    found: list[Turn] = []
+    for turn in turns[
+        max(start - 1, 0) if start == 3 and len(_text(turns[1])) < 100 and _is_ok(turns[1]) else 0 :
+    ]:
+        if _by(turn, "assistant"):
+            found += _labelled(_text(turn)) if _LABEL.search(_text(turn)) else [turn]
+        elif _by(turn, "user") and (label := _RESULT_LABEL.match(_text(turn))):
+            found.append(_result(found, _text(turn)[label.end() :]))
+        else:
+            found.append(_result(found, _text(turn)) if _by(turn, "user") else turn)
+    return found
+
+
+def _is_ok(turn: Turn) -> bool:
+    return _text(turn).lower().startswith("ok")
+
+
+def _result(before: list[Turn], text: str) -> Turn:
+    return Returned(text) if before and isinstance(before[-1], Called) else Said("user", text)
+
+
+def _by(turn: Turn, speaker: str) -> bool:
+    return isinstance(turn, Said) and turn.by == speaker
+
+
+def _text(turn: Turn) -> str:
+    return "" if isinstance(turn, Called) else turn.text
+
+
+def _reacts(turn: Turn, following: Turn) -> bool:
+    """A reply may have a line "Action: cancel the order" too, so one label in mid-text is not enough."""
+    text = _text(turn).lstrip()
+    if not (_by(turn, "assistant") and _LABEL.search(text) and is_transcript(text)):
+        return False
+    return bool(
+        _LABEL.match(text) or isinstance(following, Returned) or _RESULT_LABEL.match(_text(following))
+    )
+
+
+def _is_prompted(text: str) -> bool:
+    prompt = _PROMPT.search(text)
+    return prompt is not None and not _LABEL.search(text, 0, prompt.start())
+
+
+def _prompted(text: str) -> Iterator[Turn]:
+    for block in _PROMPT.split(text)[1:]:
+        line, _, result = block.partition("\n")
+        line = line.strip()
+        if thought := _PROMPTED_THOUGHT.match(line):
+            yield Said("thought", line[thought.end() :].strip())
+        elif line or result.strip():  # a bare prompt at the end awaits an action that never came
+            yield Called(line)
+            yield Returned(result.strip())
+
+
+def _labelled(text: str) -> list[Turn]:
+    lead, *rest = _LABEL.split(text)
+    turns: list[Turn] = [Said("thought", lead.strip())]
+    for label, body in zip(map(str.lower, rest[::2]), map(str.strip, rest[1::2]), strict=True):
+        last = turns[-1]
+        if label in ("action", "act"):
+            turns.append(_written_action(body))
+        elif label == "action input" and isinstance(last, Called) and isinstance(last.action, str):
+            turns[-1] = Called(tool_action(last.action, body))
+        elif label == "final answer":
+            turns.append(Said("assistant", body))
+        elif label.startswith("obs"):
+            turns.append(_result(turns, body))
+        else:
+            turns.append(Said("thought", body))
+    return turns
+
+
+def _written_action(text: str) -> Turn:
+    call = decoded(text.strip("`").removeprefix("json"))
+    if not isinstance(call, dict) or not (name := first(call, "name", "action", "tool")):
+        return Called(text)
+    arguments = first(call, "arguments", "action_input", "args", "parameters", "tool_input")
+    if name == "Final Answer":
+        return Said("assistant", text_of(arguments))
+    if name == "respond" and isinstance(arguments, dict) and arguments.keys() == {"content"}:
+        return Said("assistant", text_of(arguments["content"]))
+    return Called(tool_action(name, arguments))
+
+
+def _tagged(turn: Turn) -> Iterator[Turn]:
+    """Hermes and Qwen write <tool_call> and <tool_response> elements."""
+    if isinstance(turn, Called) or not _TAG.search(turn.text):
+        yield turn
+        return
+    pieces = _TAG.split(turn.text)
+    for number, (tag, body) in enumerate(
+        zip([None, *pieces[1::2]], map(str.strip, pieces[::2]), strict=True)
+    ):
+        if number % 2 == 0:
+            if body and isinstance(turn, Said):
+                yield Said(turn.by, body)
+        elif tag == "tool_call":
+            yield _written_action(body)
+        else:
+            fields = decoded(body)
+            named = isinstance(fields, dict) and "name" in fields and "content" in fields
+            yield Returned(text_of(fields["content"]), name=fields["name"]) if named else Returned(body)
