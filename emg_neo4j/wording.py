@@ -1,0 +1,148 @@
+"""Splitting a task's text into words, and finding the words that play the same part in another task."""
+
+import re
+from functools import lru_cache
+
+Span = tuple[int, int]
+
+FUNCTION_WORDS = frozenset(
+    """about after all also am and any are around as at be because been before but by called can could did do
+    does down each for from had has have he her here him his how i if in inside into is it its just me might
+    must near no not of off on once only onto or our out over please she should so than that their them then
+    there these they this those to under until up us using was we were what when where whether which while who
+    whom whose why will with without would you""".split()  # noqa: SIM905
+)
+# "a mug", "the mug" and "some mug" play one part, so these are not counted as words.
+_DETERMINERS = frozenset({"a", "an", "the", "some", "my", "your"})
+# A word with the punctuation that ids, paths and addresses have inside them, or a mark that ends a phrase.
+_WORD = re.compile(r"(?:[#$/~]|(?<!\w)-(?=\d))?\w+(?:[-./@'+:]\w+)*|[.,;:?!()\n]")
+_IDENTIFIER = re.compile(r"\d{3}|[^\W\d]\d|\d[^\W\d]|[@/#]|_\d|[^\W\d]\.\w")
+_MARKS = frozenset([*".,;:?!()\n", ""])
+_BREAKS = FUNCTION_WORDS | _MARKS
+
+_LONGEST_TEXT = 20_000
+_LONGEST_PHRASE = 5
+_REACH = 6  # words of context compared on each side
+_MOST_PLACES = 12  # occurrences of one word that are tried
+
+
+def is_identifier(word: str) -> bool:
+    """Whether a word is, or holds, an id, a code, a long number, an e-mail address or a path."""
+    return _IDENTIFIER.search(word) is not None
+
+
+def shape_of(identifier: str) -> str:
+    """What identifiers of one kind have in common: "#W0123" and "#W4567" are both "#a9999"."""
+    if "@" in identifier:
+        return "@"
+    if "/" in identifier:
+        return "/" + identifier.rpartition("/")[2].partition(".")[2]
+    if identifier.isalnum() and not identifier.isdigit():
+        return "x" * len(identifier)
+    return re.sub(r"\d", "9", re.sub(r"[^\W\d_]+", "a", identifier))
+
+
+class Words:
+    """A text's words. An empty word stands at each end, so that the ends align as words do."""
+
+    def __init__(self, text: str) -> None:
+        found = _WORD.findall(text[:_LONGEST_TEXT])
+        # A capital "A" inside a sentence is a name, as in "substance A".
+        self._written = ["", *(word for word in found if word == "A" or word.lower() not in _DETERMINERS), ""]
+        self.folded = [word.lower() for word in self._written]
+        self.places: dict[str, list[int]] = {}
+        for place, word in enumerate(self.folded):
+            self.places.setdefault(word, []).append(place)
+
+    def written(self, span: Span) -> str:
+        return " ".join(self._written[span[0] : span[1]])
+
+    def spans(self, phrase: list[str]) -> list[Span]:
+        """Where these folded words stand."""
+        starts = self.places.get(phrase[0], []) if phrase else []
+        spans = ((start, start + len(phrase)) for start in starts)
+        return [span for span in spans if self.folded[span[0] : span[1]] == phrase][:_MOST_PLACES]
+
+    def find(self, phrase: str) -> Span | None:
+        wanted = words(phrase).folded[1:-1]
+        return None if _BREAKS.issuperset(wanted) else next(iter(self.spans(wanted)), None)
+
+    def phrase_at(self, place: int, direction: int) -> Span:
+        """The content words from `place` on, rightwards (1) or leftwards (-1)."""
+        end = place
+        while 0 <= end < len(self.folded) and self.folded[end] not in _BREAKS:
+            end += direction
+        return (place, end) if direction > 0 else (end + 1, place + 1)
+
+
+words = lru_cache(maxsize=2048)(Words)
+
+
+@lru_cache(maxsize=16384)
+def counterpart(span: Span, source: Words, target: Words) -> Span | None:
+    """The words of `target` that stand where `span` stands in `source`, judged by the words around them."""
+    start, end = span
+    if not 0 < start < end < len(source.folded):
+        return None
+    if source.folded == target.folded:
+        return span
+    phrase = source.folded[start:end]
+    if len(phrase) == 1 and is_identifier(phrase[0]) and not _is_number(phrase[0]):
+        return _like_identifier(span, source, target)
+    same = target.spans(phrase)
+    fits = {other: _context(span, source, other, target) for other in _beside(span, source, target) + same}
+    # The same words win a tie, and then a phrase of the same length.
+    best = max(fits, key=lambda s: (fits[s] + (s in same), s[1] - s[0] == end - start, -s[0]), default=None)
+    if best is None:
+        return None
+    # In a long text, a few words of context agree by chance.
+    needed = 1.5 if max(len(source.folded), len(target.folded)) < 16 else 4
+    return best if fits[best] + 1.5 * (best in same) >= needed else None
+
+
+def _is_number(word: str) -> bool:
+    return re.fullmatch(r"-?\d{1,4}(?:\.\d+)?", word) is not None
+
+
+def _like_identifier(span: Span, source: Words, target: Words) -> Span | None:
+    shape = shape_of(source.folded[span[0]])
+    alike = [word for word in target.places if not word.isalpha() and shape_of(word) == shape]
+    spans = [other for word in alike[:_MOST_PLACES] if is_identifier(word) for other in target.spans([word])]
+    if len(alike) == 1 and spans and not shape.startswith(("x", "/")):
+        return spans[0]
+    fit, best = max(((_context(span, source, other, target), other) for other in spans), default=(0, None))
+    return best if fit >= 3 else None
+
+
+def _beside(span: Span, source: Words, target: Words) -> list[Span]:
+    """The phrases of `target` that follow the word before `span`, or lead up to the word after it."""
+    before, after = source.folded[span[0] - 1], source.folded[span[1]]
+    found = []
+    for place in target.places.get(before, [])[:_MOST_PLACES]:
+        start, end = target.phrase_at(place + 1, 1)
+        found += [(start, stop) for stop in range(start + 1, end) if target.folded[stop] == after]
+        found += [(start, end)] if after in _BREAKS else []
+    if before in _BREAKS:
+        found += [target.phrase_at(place - 1, -1) for place in target.places.get(after, [])[:_MOST_PLACES]]
+    return [
+        (start, end)
+        for start, end in found
+        if 0 < end - start <= _LONGEST_PHRASE
+        and not any(is_identifier(word) and not _is_number(word) for word in target.folded[start:end])
+    ]
+
+
+def _context(span: Span, source: Words, other: Span, target: Words) -> float:
+    """How many words agree on both sides of the two spans. Two different function words half agree."""
+    fit = 0.0
+    for here, there, direction in ((span[0] - 1, other[0] - 1, -1), (span[1], other[1], 1)):
+        for _ in range(_REACH):
+            ours, theirs = source.folded[here], target.folded[there]
+            if ours != theirs:
+                fit += 0.5 * (ours in FUNCTION_WORDS and theirs in FUNCTION_WORDS)
+                break
+            fit += 1
+            if not ours:
+                break
+            here, there = here + direction, there + direction
+    return fit
