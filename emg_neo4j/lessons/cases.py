@@ -1,0 +1,178 @@
+"""The steps of one topic as a table. A set of steps is the bits of an integer, which makes searching it cheap."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.lessons.conditions import Clause
+from emg_neo4j.lessons.privacy import personal_words, words_of
+from emg_neo4j.lessons.situations import situations_of
+from emg_neo4j.lessons.topics import topic_of
+
+# A word is the environment's, and not one task's, once this many tasks have shown it.
+GENERAL = 3
+_MOST_CHOICES = 12
+_MOST_LIMITS = 24
+
+# How far-fetched a fact is as the cause of a mistake when it is true, and when it is false (None: never).
+# A precondition that was not met is the usual cause. The first prefix that matches counts.
+_ODDS: dict[str, tuple[float | None, float | None]] = {
+    "named in the last": (3, 0.1),
+    "named in any": (None, 0),
+    "named in the first": (3, 1),
+    "named in the task": (None, 1),
+    "the <target> of the last": (1, 0.2),
+    "the <destination> of the last": (2, 1.5),
+    "the <": (2, 1),
+    "last used as": (1.5, 0.5),
+    "described as": (0.5, 1.5),
+    'a "': (2, 1.5),
+    "worded with": (1, 0.5),
+    "given ": (2, 0.5),
+    "preceded by": (2.5, 0.6),
+    "followed by": (None, 1),
+    "one that says": (1.5, 2.5),
+    "one that was given": (1.5, 0.4),
+    "taken from": (None, 0),
+    "of the form": (None, 0.5),
+    "the same as": (0.5, 2),
+    "as long as": (None, 0.5),
+    "listed in": (1.5, 0.3),
+    "above the": (0, 2),
+    "": (0, 0.1),
+}
+
+
+class Case(NamedTuple):
+    run: Run
+    number: int
+
+    @property
+    def step(self) -> NormalStep:
+        return self.run.steps[self.number]
+
+
+class Candidate(NamedTuple):
+    """A clause, the cases in which it holds, and the evidence (in nats) needed to pick it out of its kind."""
+
+    cost: float
+    clause: Clause
+    cases: int
+
+
+class Cases:
+    def __init__(self, topic: str, runs: Sequence[Run]) -> None:
+        self.topic = topic
+        self.runs = {run.id: run for run in sorted(runs, key=lambda run: run.id)}
+        self.all: list[Case] = []
+        self.accepted = self.succeeded = 0
+        self._bits: dict[tuple[str, int | None], int] = {}
+        self._of_task: dict[str, int] = defaultdict(int)
+        for run in self.runs.values():
+            for number, step in enumerate(run.steps):
+                if topic_of(step.action) == topic:
+                    bit = self._bits[run.id, number] = 1 << len(self.all)
+                    self.all.append(Case(run, number))
+                    self._of_task[run.task_key] |= bit
+                    self.accepted |= bit * step.valid
+                    self.succeeded |= bit * (step.valid and run.success is True)
+
+    def at(self, places: Iterable[tuple[str, int | None]]) -> int:
+        """The cases at these runs and steps."""
+        return sum({self._bits.get(place, 0) for place in places})
+
+    def among(self, cases: int) -> list[Case]:
+        return [case for case, bit in zip(self.all, bin(cases)[:1:-1], strict=False) if bit == "1"]
+
+    def tasks(self, cases: int) -> int:
+        return sum(1 for own in self._of_task.values() if own & cases)
+
+    def run_ids(self, cases: int) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(case.run.id for case in self.among(cases)))
+
+    @cached_property
+    def facts(self) -> dict[str, dict[str | float, int]]:
+        """For each subject, the cases in which each fact, or each number, is true of it."""
+        grouped: dict[tuple[str, frozenset[str] | float], int] = defaultdict(int)
+        for index, case in enumerate(self.all):
+            bit = 1 << index
+            for entry in situations_of(case.run)[case.number].items():
+                grouped[entry] |= bit
+        facts: dict[str, dict[str | float, int]] = defaultdict(lambda: defaultdict(int))
+        for (subject, known), cases in grouped.items():
+            for fact in [known] if isinstance(known, float) else ["", *known]:
+                facts[subject][fact] |= cases
+        return {subject: dict(facts[subject]) for subject in sorted(facts)}
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Every clause that may be shown to another task, the likeliest first, and one for each set of cases."""
+        kinds: dict[int, tuple[float, str, Clause]] = {}
+        for subject, facts in self.facts.items():
+            for clause, cases in [*self._worded(subject, facts), *self._numeric(subject, facts)]:
+                prefix = next(prefix for prefix in _ODDS if clause.fact.startswith(prefix))
+                odds = _ODDS[prefix][not clause.true]
+                if odds is not None and cases:
+                    distant = " from `" in subject
+                    kind = f"{prefix} {distant} {clause.limit is None and clause.true} {clause.limit is None}"
+                    entry = (odds + 2 * distant + (clause.limit is not None), kind, clause)
+                    kinds[cases] = min(kinds.get(cases, entry), entry)
+        # The more clauses of a kind there are, the likelier it is that one fits by chance.
+        sizes = Counter(kind for _, kind, _ in kinds.values())
+        return sorted(
+            Candidate(odds + math.log(sizes[kind]), clause, cases)
+            for cases, (odds, kind, clause) in kinds.items()
+        )
+
+    def is_general(self, fact: str, cases: int) -> bool:
+        """Whether the word that a fact quotes, if it quotes one, belongs to no task or person."""
+        if '"' not in fact or fact.startswith(("of the form", "worded with")):
+            return True
+        if self.tasks(cases) < GENERAL:
+            return False
+        return self.personal.isdisjoint(words_of(fact.partition('"')[2]))
+
+    @cached_property
+    def personal(self) -> set[str]:
+        tasks = {run.task_key: run for run in self.runs.values()}
+        return {word for run in tasks.values() for word in personal_words(run.steps)}
+
+    def _worded(self, subject: str, facts: dict[str | float, int]) -> Iterable[tuple[Clause, int]]:
+        known = facts.get("", 0)
+        is_field = subject.startswith(("the `", "the value"))
+        if is_field and (len(facts) > _MOST_CHOICES + 1 or self.tasks(known) < GENERAL):
+            return
+        for fact, cases in facts.items():
+            if fact and isinstance(fact, str) and self.is_general(fact, cases):
+                yield Clause(subject, fact), cases
+                yield Clause(subject, fact, False), known & ~cases
+
+    def _numeric(self, subject: str, facts: dict[str | float, int]) -> Iterable[tuple[Clause, int]]:
+        numbers = sorted((number, cases) for number, cases in facts.items() if isinstance(number, float))
+        known = above = sum(cases for _, cases in numbers)
+        if self.tasks(known) < GENERAL:
+            return
+        limits = []
+        for (low, cases), (high, _) in pairwise(numbers):
+            above &= ~cases
+            limits.append((*_roundest(low, high), above))
+        # Rules are set at round numbers, and a round number is nobody's data.
+        for _, limit, above in sorted(limits)[:_MOST_LIMITS]:
+            fact = f"above {limit:f}".rstrip("0").rstrip(".")
+            yield Clause(subject, fact, True, limit), above
+            yield Clause(subject, fact, False, limit), known & ~above
+
+
+def _roundest(low: float, high: float) -> tuple[int, float]:
+    """The number from `low` up to, but short of, `high` with the fewest digits, after a rank of that."""
+    if low <= 0 < high:
+        return 0, 0.0
+    top = math.floor(math.log10(max(abs(low), abs(high))))
+    for rank, size in enumerate(f * 10.0**power for power in range(top, -4, -1) for f in (5, 1)):
+        if (limit := round(math.ceil(low / size) * size, 4)) < high:
+            return rank, limit
+    return 99, round(low, 4)

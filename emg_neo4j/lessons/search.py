@@ -1,0 +1,91 @@
+"""Finding the conditions that separate bad steps from good ones, and no more of them than the evidence bears."""
+
+import math
+from typing import NamedTuple
+
+from emg_neo4j.lessons.cases import Candidate, Cases
+from emg_neo4j.lessons.conditions import Condition
+
+_MOST_CONDITIONS = 4
+_MOST_CLAUSES = 3
+_BEAM = 6
+# A further condition must be worth the reader's time: it explains at least this share of the bad steps.
+_LEAST_SHARE = 0.02
+
+
+class Standard(NamedTuple):
+    precision: float  # the least share of bad steps among those that a condition covers
+    margin: float  # the evidence, in nats, that a condition needs beyond the cost of its clauses
+
+
+class Rule(NamedTuple):
+    condition: Condition
+    cases: int
+    cost: float
+
+
+def separate(cases: Cases, bad: int, good: int, standard: Standard) -> list[Rule]:
+    """Conditions that between them cover most of `bad` and next to none of `good`, the widest first."""
+    if not good:
+        return [Rule((), bad, 0)]
+    rules: list[Rule] = []
+    left = bad
+    while len(rules) < _MOST_CONDITIONS:
+        least = max(2, math.ceil(_LEAST_SHARE * bad.bit_count()))
+        useful = [each for each in cases.candidates if (each.cases & left).bit_count() >= least]
+        ranked = _precise_rules(useful, left, good, standard.precision, least)[: 2 * _BEAM]
+        rule = next((rule for rule in ranked if _is_significant(cases, rule, left, good, standard)), None)
+        if rule is None:
+            break
+        rules.append(rule)
+        left &= ~rule.cases
+    return rules
+
+
+def plain_cause(cases: Cases, bad: int, good: int) -> list[Rule]:
+    """The one likely clause that holds of every bad step and no good one: all that a few steps can show."""
+    if bad.bit_count() < 2:
+        return []
+    fits = (each for each in cases.candidates if each.cases & (bad | good) == bad and each.cost < 2)
+    return [Rule((each.clause,), each.cases, each.cost) for each in fits][:1]
+
+
+def _precise_rules(useful: list[Candidate], bad: int, good: int, precision: float, least: int) -> list[Rule]:
+    """A beam search over conjunctions. The best come first."""
+    all_bad, all_good = bad.bit_count(), good.bit_count()
+    precise: list[tuple[float, Rule]] = []
+    beam = [Rule((), bad | good, 0)]
+    for _ in range(_MOST_CLAUSES):
+        wider: dict[int, tuple[float, Rule]] = {}
+        for rule in beam:
+            before = (rule.cases & good).bit_count()
+            for cost, clause, holds in useful:
+                covered = rule.cases & holds
+                hits, misses = (covered & bad).bit_count(), (covered & good).bit_count()
+                if hits < least or misses == before or hits * all_good <= misses * all_bad:
+                    continue
+                longer = Rule((*rule.condition, clause), covered, rule.cost + cost)
+                # Among many steps, a few more covered must not outweigh a plainer condition.
+                score = _surprise(hits, misses, all_bad, all_good) - longer.cost * (1 + all_bad / 200)
+                if hits >= precision * (hits + misses):
+                    precise.append((-score, longer))
+                if misses and (covered not in wider or -score < wider[covered][0]):
+                    wider[covered] = (-score, longer)
+        beam = [rule for _, rule in sorted(wider.values())[:_BEAM]]
+    return [rule for _, rule in sorted(precise)]
+
+
+def _is_significant(cases: Cases, rule: Rule, bad: int, good: int, standard: Standard) -> bool:
+    """Counted in tasks, because the steps and runs of one task are much the same evidence over again."""
+    hits, misses = cases.tasks(rule.cases & bad), cases.tasks(rule.cases & good)
+    surprise = _surprise(hits, misses, cases.tasks(bad), cases.tasks(good))
+    return hits >= 2 and hits > 2 * misses and surprise >= rule.cost + standard.margin
+
+
+def _surprise(hits: int, misses: int, bad: int, good: int) -> float:
+    """Minus the log of the chance that so many cases, drawn at random, would split this way."""
+    return _ways(bad + good, hits + misses) - _ways(bad, hits) - _ways(good, misses)
+
+
+def _ways(total: int, chosen: int) -> float:
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

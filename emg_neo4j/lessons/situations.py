@@ -1,0 +1,251 @@
+"""How an action stands to the run so far. Learning and `check` both see a step through this module alone.
+
+A situation maps each subject to what is true of it, and the two read as a sentence: "<target>" is
+"named in the last observation". A subject that is absent is unknown, so nothing is true or false of it.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+from emg_neo4j.graph.actions import CALL, SHELL, Action
+from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.lessons.privacy import is_personal, words_of
+from emg_neo4j.lessons.records import Records, comparable
+from emg_neo4j.lessons.topics import Scalar, is_phrase, slots_of, topic_of
+from emg_neo4j.trajectory import REPLY
+
+Situation = dict[str, frozenset[str] | float]
+
+ACTION = "the action"
+OBSERVATION = "the last observation"
+AGREED = "preceded by the user's go-ahead"
+
+_AGREEMENT = re.compile(r"\b(?:yes|yep|yeah|i confirm|confirmed|go ahead|proceed|please do)\b", re.IGNORECASE)
+_DESCRIPTION = re.compile(
+    r"(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)"
+)
+_LOWER_CASE_WORD = re.compile(r"(?<![\w@/.'-])[a-z]{3,20}(?![\w@/'-])")
+_SHAPES = {"<digits>": r"\d+", "<LETTERS>": "[A-Z]+", "<letters>": "[a-z]+"}
+_SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
+_LONGEST_NAME = 80  # A longer value is free text.
+_SHORT = 400
+_MOST_VALUES = 30
+_RECENT_TOPICS = 24
+
+
+class History:
+    """What a run has shown so far."""
+
+    def __init__(self, task: str, observation: str = "") -> None:
+        self._task = _mentions(task)
+        self._first = _mentions(observation)
+        self._seen = {*self._task, *self._first}
+        self._last = observation
+        self._agreed = self._from_user = False
+        self._moved = True  # A refused action leaves the observation as it was.
+        self._records = Records()
+        self._described: dict[str, str] = {}
+        self._latest: dict[str, Action] = {}  # each topic's last accepted action, the most recent last
+        self._roles: dict[str, dict[str, None]] = {}  # what each value has been in accepted actions
+        self._describe(observation)
+
+    def observe(self, text: str, *, from_user: bool = True) -> None:
+        self._seen.update(_mentions(text))
+        self._last, self._from_user = text, from_user
+        if from_user:
+            self._agreed = _AGREEMENT.search(text[:_SHORT]) is not None
+        else:
+            self._describe(text)
+
+    def arrive(self, step: NormalStep) -> None:
+        """Take in the observation before a step, where that is more than the previous result."""
+        if step.observation and step.observation != self._last and self._moved:
+            self.observe(step.observation, from_user=False)
+
+    def push(self, step: NormalStep) -> None:
+        self.arrive(step)
+        action = step.action
+        self._moved = step.valid
+        if not step.valid:
+            if action.type == CALL:
+                self._seen.update(_mentions(step.result) - _mentions(str(step.written)))
+            return
+        topic = topic_of(action)
+        self._latest.pop(topic, None)
+        self._latest[topic] = action
+        if len(self._latest) > _RECENT_TOPICS:
+            del self._latest[next(iter(self._latest))]
+        if action.type == SHELL:
+            self._last = step.result
+            return
+        self.observe(step.result, from_user=action.type == REPLY)
+        if action.type != REPLY:
+            self._records.read(step)
+        for slot, values in slots_of(action).items():
+            role = f"{slot} of an earlier `{topic}`" if is_phrase(action) else f"`{topic}`"
+            for value in values:
+                roles = self._roles.setdefault(str(value), {})
+                roles.pop(role, None)
+                roles[role] = None
+
+    def situation(self, action: Action) -> Situation:
+        topic = topic_of(action)
+        slots = slots_of(action)
+        facts = {f"given {slot}" for slot in slots}
+        facts.update(f"preceded by `{earlier}`" for earlier in self._latest if earlier != REPLY)
+        if self._agreed:
+            facts.add(AGREED)
+        situation: Situation = {}
+        if topic in self._latest and action.type != REPLY:
+            order = list(self._latest)
+            since = order[order.index(topic) + 1 :]
+            situation[f"the previous `{topic}`"] = frozenset(f"followed by `{later}`" for later in since)
+        if is_phrase(action):
+            if preposition := action.arguments.get("preposition"):
+                facts.add(f'worded with "{preposition}"')
+            for slot, (value,) in slots.items():
+                situation[slot] = frozenset(self._of_name(str(value)))
+        elif action.type == CALL:
+            for slot, values in slots.items():
+                self._add_argument(situation, slot, values[:_MOST_VALUES], slots)
+        if action.type != SHELL:
+            self._add_surroundings(situation)
+        situation[ACTION] = frozenset(facts)
+        return situation
+
+    def _describe(self, text: str) -> None:
+        self._described.update(_DESCRIPTION.findall(text[:2000].casefold()))
+
+    def _of_name(self, name: str) -> Iterable[str]:
+        """What is true of the target or destination of a text action."""
+        pieces = _pieces(name)
+        if pieces <= self._seen:
+            yield "named in any observation so far"
+        if pieces <= _mentions(self._last):
+            yield "named in the last observation"
+        if pieces <= self._first:
+            yield "named in the first observation"
+        kind = name.rstrip("0123456789 ")
+        if _pieces(kind) <= self._task:
+            yield "named in the task"
+        if kind.isalpha():
+            yield f'a "{kind}"'
+        if description := self._described.get(name) or self._described.get(name.rpartition(" ")[2]):
+            yield f'described as "{description}"'
+        if roles := self._roles.get(name):
+            yield from (f"the {role}" for role in roles)
+            yield f"last used as the {next(reversed(roles))}".replace("an earlier ", "")
+            for topic, action in self._latest.items():
+                if name == action.target:
+                    yield f"the <target> of the last `{topic}`"
+                if name == action.destination:
+                    yield f"the <destination> of the last `{topic}`"
+
+    def _add_argument(
+        self, situation: Situation, slot: str, values: list[Scalar], slots: dict[str, list[Scalar]]
+    ) -> None:
+        amount = comparable(values[0]) if len(values) == 1 else None
+        facts = set.intersection(*(set(self._of_value(slot, value)) for value in values))
+        for other, held in slots.items():
+            if other == slot:
+                continue
+            if other < slot and held == values:
+                facts.add(f"the same as {other}")
+            if other < slot and len(held) == len(values) and (other + slot).count("s`") == 2:
+                facts.add(f"as long as {other}")
+            if len(held) == 1 and (record := self._records.of_entity.get(str(held[0]))):
+                if isinstance(amount, float):
+                    limits = ((k, v) for k, v in record.fields.items() if isinstance(v, float))
+                    facts.update(f"above the `{name}` of {other}" for name, limit in limits if amount > limit)
+                elif all(repr(value) in record.text for value in values):
+                    facts.add(f"listed in the record of {other}")
+        situation[slot] = frozenset(facts)
+        if isinstance(amount, float):
+            if not is_personal(slot):
+                situation[f"the number {slot}"] = amount
+        elif not is_personal(slot) and not isinstance(values[0], float):
+            situation[f"the value of {slot}"] = frozenset(
+                term for term in map(comparable, values) if isinstance(term, str)
+            )
+        for value in values:
+            if record := self._records.of_entity.get(str(value)):
+                _add_fields(situation, record.fields, f"of {slot}")
+
+    def _of_value(self, slot: str, value: Scalar) -> Iterable[str]:
+        """What is true of one value of a tool's argument."""
+        text = str(value)
+        if isinstance(value, bool | float) or len(text) > _LONGEST_NAME:
+            return
+        if isinstance(value, int) and not is_personal(slot):
+            return
+        if _pieces(text) <= self._seen:
+            yield "taken from an earlier result or message"
+        yield from (f"one that was given to {role} earlier" for role in self._roles.get(text, ()))
+        if isinstance(value, str) and (shape := _shape(text)):
+            yield f'of the form "{shape}"'
+
+    def _add_surroundings(self, situation: Situation) -> None:
+        for tool, record in self._records.of_tool.items():
+            _add_fields(situation, record.fields, f"from `{tool}`")
+        if not self._from_user and len(self._last) <= _SHORT and not self._last.startswith(("{", "[")):
+            situation[OBSERVATION] = _says(self._last)
+
+
+def _add_fields(situation: Situation, fields: dict[str, str | float], owner: str) -> None:
+    for name, value in fields.items():
+        subject = f"the `{name}` {owner}"
+        known = situation.get(subject)
+        if isinstance(value, float):
+            situation[subject] = max(value, known) if isinstance(known, float) else value
+        else:
+            situation[subject] = frozenset({value, *known} if isinstance(known, frozenset) else {value})
+
+
+def _mentions(text: str) -> frozenset[str]:
+    return _short_mentions(text) if len(text) <= 2000 else _short_mentions.__wrapped__(text)
+
+
+@lru_cache(maxsize=1024)
+def _short_mentions(text: str) -> frozenset[str]:
+    """The text's words and pairs of words. A text names a value if it has all of the value's pieces."""
+    words = words_of(text)
+    return frozenset([*words, *map(" ".join, pairwise(words))])
+
+
+@lru_cache(maxsize=4096)
+def _pieces(name: str) -> frozenset[str]:
+    words = words_of(name[:_SHORT])
+    return frozenset(map(" ".join, pairwise(words)) if len(words) > 1 else words)
+
+
+@lru_cache(maxsize=1024)
+def _says(observation: str) -> frozenset[str]:
+    return frozenset(f'one that says "{word}"' for word in _LOWER_CASE_WORD.findall(observation))
+
+
+def _shape(value: str) -> str | None:
+    """For example "#<LETTERS><digits>", for a code or a date."""
+    if not re.fullmatch(r"(?=.*\d)[#A-Za-z0-9_/:.-]{3,40}", value):
+        return None
+    names = list(_SHAPES)
+    shape, parts = _SHAPE.subn(lambda match: names[(match.lastindex or 1) - 1], value)
+    return shape if parts <= 3 else None
+
+
+_situations: WeakKeyDictionary[Run, list[Situation]] = WeakKeyDictionary()
+
+
+def situations_of(run: Run) -> list[Situation]:
+    """The situation of each step. One run serves several topics, so they are kept while the run lives."""
+    if (situations := _situations.get(run)) is None:
+        history = History(run.task, run.steps[0].observation)
+        situations = []
+        for step in run.steps:
+            history.arrive(step)
+            situations.append(history.situation(step.action))
+            history.push(step)
+        _situations[run] = situations
+    return situations

@@ -1,0 +1,74 @@
+"""The kind of an action, and the slots in which actions of one kind differ."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from emg_neo4j.graph.actions import CALL, SHELL, Action
+from emg_neo4j.graph.runs import Run
+from emg_neo4j.graph.shell import split_command
+from emg_neo4j.trajectory import REPLY
+
+Scalar = str | int | float | bool
+
+# A key with anything else in it, such as a digit, is data and not the name of a field.
+FIELD_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{0,39}\d?")
+_LONGEST_TOPIC = 64
+_SETTING_UP = ("cd", "export", "set", "source", ".")
+
+
+def topic_of(action: Action) -> str:
+    """The tool's name, the verb, or the program that a shell command runs."""
+    if action.type == SHELL:
+        texts = [value for _, value in sorted(action.arguments.items()) if isinstance(value, str)]
+        command = action.arguments.get("command") or max(texts, key=len, default="")
+        programs = (part.program for part in split_command(str(command)[:200]))
+        return next((name for name in programs if name not in _SETTING_UP), SHELL)[:_LONGEST_TOPIC]
+    return action.name[:_LONGEST_TOPIC]
+
+
+def topics_of(run: Run) -> set[str]:
+    return {topic_of(step.action) for step in run.steps}
+
+
+def is_phrase(action: Action) -> bool:
+    """Whether the action is a sentence-like command, such as "take mug 1 from shelf 2"."""
+    return action.type not in (CALL, SHELL, REPLY)
+
+
+def slots_of(action: Action) -> dict[str, list[Scalar]]:
+    """The values in each slot, by the name that guidance gives it: <target>, `id` or `flights.date`."""
+    if action.type == SHELL:
+        return {}
+    slots: dict[str, list[Scalar]] = {}
+    if is_phrase(action):
+        parts = {"target": action.target, "destination": action.destination, **action.arguments}
+        return {f"<{name}>": [value] for name, value in parts.items() if value and name != "preposition"}
+    for name, argument in action.arguments.items():
+        if FIELD_NAME.fullmatch(name):
+            for path, value in _leaves(name, argument):
+                slots.setdefault(f"`{path}`", []).append(value)
+    return slots
+
+
+def pattern_of(action: Action) -> str:
+    """The action without its values: "take <target> from <destination>", or just the tool's name."""
+    if not is_phrase(action):
+        return topic_of(action)
+    target = action.target and "<target>"
+    destination = action.destination and "<destination>"
+    return " ".join(
+        filter(None, [topic_of(action), target, action.arguments.get("preposition"), destination])
+    )
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, Scalar]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _leaves(path, item)
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            if FIELD_NAME.fullmatch(name):
+                yield from _leaves(f"{path}.{name}", item)
+    elif value is not None:
+        yield path, value
