@@ -13,8 +13,9 @@ from emg_neo4j.align import LabeledGraph, align
 from emg_neo4j.corrections.correction import Correction
 from emg_neo4j.corrections.edits import EdgeEdit
 from emg_neo4j.corrections.evidence import Evidence
-from emg_neo4j.corrections.key_edits import KeyEdit, key_edits
+from emg_neo4j.corrections.key_edits import KeyEdit
 from emg_neo4j.corrections.plan import CommonSubgraph, EditPlan
+from emg_neo4j.corrections.ranking import key_edits
 from emg_neo4j.corrections.similarity import affinity
 from emg_neo4j.errors import LimitError
 from emg_neo4j.graph.decision import ActionDecisionGraph

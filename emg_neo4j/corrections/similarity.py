@@ -1,16 +1,18 @@
 """How alike two actions are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from emg_neo4j.graph.actions import Action
+from emg_neo4j.graph.actions import CALL, SHELL, Action
 from emg_neo4j.text import canonical_json
 
 _WORD = re.compile(r"\w+")
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]+(?!\S)")
+_INSTANCE = re.compile(r"(?<=[^\W\d]) \d{1,2}$")
 _LONGEST_READ = 4000
 
 
@@ -43,3 +45,18 @@ def similarity(ours: Action, theirs: Action) -> float:
 
 def affinity(ours: Sequence[Action], theirs: Sequence[Action]) -> NDArray[np.float64]:
     return np.array([[similarity(action, other) for other in theirs] for action in ours])
+
+
+def is_prose(value: object) -> bool:
+    """Whether a value is free text, which no two runs word alike."""
+    return isinstance(value, str) and len(_PLAIN_WORD.findall(value[:_LONGEST_READ])) >= 8
+
+
+def without_instances(text: str) -> str:
+    """The text with "mug 2" as "mug": one thing of a kind usually serves as well as another."""
+    return _INSTANCE.sub("", text)
+
+
+def gist(action: Action) -> Hashable:
+    """What two actions share if they do the same thing, perhaps to another of its kind or in another place."""
+    return action.label if action.type in (CALL, SHELL) else (action.name, without_instances(action.target))
