@@ -45,8 +45,9 @@ class Home:
         self.password = self.folder / "password"
         self.release = self.folder / "release"
         self.launch = self.folder / "launch.json"
-        # Pids are reused, so a process counts as this home's server only if it has this argument.
+        # Pids are reused, so a process counts as this home's only if it has one of these arguments.
         self.server_argument = f"--home-dir={self.folder}"
+        self.watcher_argument = f"--watch={root}"
 
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -75,7 +76,7 @@ class Home:
     def stop_server(self) -> None:
         """Search every process, since a client can be killed after it starts one and before it records it."""
         for pid in psutil.pids():
-            if process := processes.find(pid, self.server_argument):
+            if process := processes.find(pid, self.server_argument, self.watcher_argument):
                 processes.end(process)
 
 

@@ -33,7 +33,13 @@ def launch(home: Home, release: str, idle_seconds: float) -> Launch:
     write_private(home.log, "")
     if not home.password.exists():
         _set_password(home, java)
-    command = [*java, settings.main_class(release), home.server_argument, f"--config-dir={home.conf}"]
+    command = [
+        *java,
+        settings.main_class(release),
+        home.server_argument,
+        f"--config-dir={home.conf}",
+        "--console-mode",
+    ]
     pid = processes.detach(command, _environment(home), home.log)
     started = Launch(pid=pid, bolt_port=bolt_port, http_port=http_port, idle_seconds=idle_seconds)
     home.record(started)
@@ -55,7 +61,7 @@ def comes_up(home: Home, started: Launch) -> bool:
 def failure(home: Home) -> StoreError:
     """One sentence for a start that failed, with the deepest cause that the log gives."""
     log = _read(home.log)
-    causes = re.findall(r"(?:Caused by: \S+|ERROR) +(.+)", log) or log.strip().splitlines() or ["no output"]
+    causes = re.findall(r"(?:Caused by: \S+|ERROR) +(.+)", log) or [log.strip() or "no output"]
     cause = excerpt(causes[-1], 200).rstrip(".")
     return StoreError(f"The local Neo4j could not start ({cause}): see {home.log}.")
 

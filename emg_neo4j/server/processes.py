@@ -37,11 +37,11 @@ def detach(command: Sequence[str], environment: Mapping[str, str], log: Path) ->
     return child.pid
 
 
-def find(pid: int, argument: str) -> psutil.Process | None:
-    """The live process with this pid, if it was started with this argument."""
+def find(pid: int, *arguments: str) -> psutil.Process | None:
+    """The live process with this pid, if it was started with one of these arguments."""
     with suppress(psutil.Error):
         process = psutil.Process(pid)
-        if argument in process.cmdline():
+        if not set(arguments).isdisjoint(process.cmdline()):
             return process
     return None
 

@@ -57,7 +57,7 @@ def configuration(release: str, bolt_port: int, http_port: int) -> str:
         # Without this, Neo4j Browser loads third-party scripts.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-            f"connect-src 'self' ws://{HOST}:{bolt_port}; frame-ancestors 'none'"
+            f"connect-src 'self' ws://{HOST}:{bolt_port} http://{HOST}:{bolt_port}; frame-ancestors 'none'"
         ),
         "server.directories.import": "import",  # left unset, LOAD CSV can read any of the user's files
         "server.memory.pagecache.size": _size("EMG_NEO4J_PAGE_CACHE", "2g"),

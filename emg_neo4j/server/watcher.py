@@ -14,12 +14,12 @@ def ensure_watcher(home: Home, launch: Launch) -> None:
     """Start the launch's watcher, unless it has one or needs none. The caller holds the home's lock."""
     if launch.idle_seconds is None:
         return
-    if launch.watcher_pid and processes.find(launch.watcher_pid, str(home.root)):
+    if launch.watcher_pid and processes.find(launch.watcher_pid, home.watcher_argument):
         return
     # The watcher runs in another folder, and must find this package wherever the client did.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    command = [sys.executable, "-c", f"from {__name__} import main; main()", str(home.root), str(launch.pid)]
-    pid = processes.detach(command, environment, home.log)
+    command = [sys.executable, "-c", f"from {__name__} import main; main()"]
+    pid = processes.detach([*command, home.watcher_argument, str(launch.pid)], environment, home.log)
     home.record(launch.model_copy(update={"watcher_pid": pid}))
 
 
@@ -33,7 +33,7 @@ def watch(home: Home, pid: int) -> None:
             launch = home.last_launch()
             if launch and launch.idle_seconds is None:
                 return
-            limit = launch.idle_seconds if launch and launch.idle_seconds else 0
+            limit = (launch and launch.idle_seconds) or 0
             if seconds_idle(home.leases) > limit:
                 processes.end(server)
                 return
@@ -41,4 +41,4 @@ def watch(home: Home, pid: int) -> None:
 
 
 def main() -> None:
-    watch(Home(Path(sys.argv[1])), int(sys.argv[2]))
+    watch(Home(Path(sys.argv[1].partition("=")[2])), int(sys.argv[2]))
