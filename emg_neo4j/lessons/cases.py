@@ -6,15 +6,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.conditions import Clause
-from emg_neo4j.lessons.privacy import personal_words, words_of
+from emg_neo4j.lessons.privacy import letters_of, personal_words
 from emg_neo4j.lessons.situations import situations_of
-from emg_neo4j.lessons.topics import topic_of
+from emg_neo4j.lessons.topics import pattern_of, topic_of
+from emg_neo4j.lessons.values import Finding
+from emg_neo4j.slots import SHARED_BY
 
-# A word is the environment's, and not one task's, once this many tasks have shown it.
-GENERAL = 3
+# Below this many tasks, what happened in one is worth telling. Above it, that is an accident.
+_FEW_TASKS = 8
 _MOST_CHOICES = 12
 _MOST_LIMITS = 24
 
@@ -35,7 +38,7 @@ _ODDS: dict[str, tuple[float | None, float | None]] = {
     "given ": (2, 0.5),
     "preceded by": (2.5, 0.6),
     "followed by": (None, 1),
-    "one that says": (1.5, 2.5),
+    "showing the word": (2, 3),
     "one that was given": (1.5, 0.4),
     "taken from": (None, 0),
     "of the form": (None, 0.5),
@@ -81,9 +84,30 @@ class Cases:
                     self.accepted |= bit * step.valid
                     self.succeeded |= bit * (step.valid and run.success is True)
 
-    def at(self, places: Iterable[tuple[str, int | None]]) -> int:
-        """The cases at these runs and steps."""
-        return sum({self._bits.get(place, 0) for place in places})
+    def at(self, findings: Iterable[Finding]) -> int:
+        return sum({self._bits.get((finding.run, finding.step), 0) for finding in findings})
+
+    def tasks_of(self, findings: Iterable[Finding]) -> int:
+        return len({self.runs[finding.run].task_key for finding in findings})
+
+    def recurs(self, findings: Iterable[Finding]) -> bool:
+        return self.is_small or self.tasks_of(findings) > 1
+
+    @property
+    def is_small(self) -> bool:
+        return self.task_count < _FEW_TASKS
+
+    @cached_property
+    def task_count(self) -> int:
+        return len({run.task_key for run in self.runs.values()})
+
+    @cached_property
+    def pattern(self) -> str:
+        """The action as it is most often worded when it is accepted."""
+        patterns = Counter(
+            pattern_of(case.step.action) for case in (self.among(self.accepted) or self.all)[:100]
+        )
+        return max(sorted(patterns), key=patterns.__getitem__, default=self.topic)
 
     def among(self, cases: int) -> list[Case]:
         return [case for case, bit in zip(self.all, bin(cases)[:1:-1], strict=False) if bit == "1"]
@@ -132,19 +156,18 @@ class Cases:
         """Whether the word that a fact quotes, if it quotes one, belongs to no task or person."""
         if '"' not in fact or fact.startswith(("of the form", "worded with")):
             return True
-        if self.tasks(cases) < GENERAL:
+        if self.tasks(cases) < SHARED_BY:
             return False
-        return self.personal.isdisjoint(words_of(fact.partition('"')[2]))
+        return self.personal.isdisjoint(letters_of(fact.partition('"')[2]))
 
     @cached_property
     def personal(self) -> set[str]:
-        tasks = {run.task_key: run for run in self.runs.values()}
-        return {word for run in tasks.values() for word in personal_words(run.steps)}
+        return {word for run in self.runs.values() for word in _personal_words_of(run)}
 
     def _worded(self, subject: str, facts: dict[str | float, int]) -> Iterable[tuple[Clause, int]]:
         known = facts.get("", 0)
         is_field = subject.startswith(("the `", "the value"))
-        if is_field and (len(facts) > _MOST_CHOICES + 1 or self.tasks(known) < GENERAL):
+        if is_field and (len(facts) > _MOST_CHOICES + 1 or self.tasks(known) < SHARED_BY):
             return
         for fact, cases in facts.items():
             if fact and isinstance(fact, str) and self.is_general(fact, cases):
@@ -154,7 +177,7 @@ class Cases:
     def _numeric(self, subject: str, facts: dict[str | float, int]) -> Iterable[tuple[Clause, int]]:
         numbers = sorted((number, cases) for number, cases in facts.items() if isinstance(number, float))
         known = above = sum(cases for _, cases in numbers)
-        if self.tasks(known) < GENERAL:
+        if self.tasks(known) < SHARED_BY:
             return
         limits = []
         for (low, cases), (high, _) in pairwise(numbers):
@@ -165,6 +188,15 @@ class Cases:
             fact = f"above {limit:f}".rstrip("0").rstrip(".")
             yield Clause(subject, fact, True, limit), above
             yield Clause(subject, fact, False, limit), known & ~above
+
+
+_personal: WeakKeyDictionary[Run, set[str]] = WeakKeyDictionary()
+
+
+def _personal_words_of(run: Run) -> set[str]:
+    if (words := _personal.get(run)) is None:
+        words = _personal[run] = personal_words(run.steps)
+    return words
 
 
 def _roundest(low: float, high: float) -> tuple[int, float]:

@@ -29,12 +29,15 @@ class Record:
         """The fields that a rule could turn on: choices, flags and numbers, but nobody's name or address."""
         found: dict[str, str | float] = {}
         for name, value in self.source.items():
-            if not FIELD_NAME.fullmatch(name) or is_personal(name) or _KEY_FIELD.search(name):
+            if not FIELD_NAME.fullmatch(name):
+                continue
+            if not isinstance(value, bool) and (is_personal(name) or _KEY_FIELD.search(name)):
                 continue
             if isinstance(value, dict):
                 inner = Record({k: v for k, v in value.items() if not isinstance(v, dict)}).fields
                 found.update((f"{name}.{field}", held) for field, held in inner.items())
-            elif (held := comparable(value)) is not None:
+            # A state with a capital is as likely to be a place.
+            elif (held := comparable(value)) is not None and not (name == "state" and str(value).istitle()):
                 found[name] = held
         return found
 

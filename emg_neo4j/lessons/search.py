@@ -1,6 +1,8 @@
 """Finding the conditions that separate bad steps from good ones, and no more of them than the evidence bears."""
 
 import math
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from emg_neo4j.lessons.cases import Candidate, Cases
@@ -9,6 +11,7 @@ from emg_neo4j.lessons.conditions import Condition
 _MOST_CONDITIONS = 4
 _MOST_CLAUSES = 3
 _BEAM = 6
+_MOST_TESTED = 24
 # A further condition must be worth the reader's time: it explains at least this share of the bad steps.
 _LEAST_SHARE = 0.02
 
@@ -22,18 +25,17 @@ class Rule(NamedTuple):
     condition: Condition
     cases: int
     cost: float
+    parts: tuple[Candidate, ...] = ()
 
 
 def separate(cases: Cases, bad: int, good: int, standard: Standard) -> list[Rule]:
     """Conditions that between them cover most of `bad` and next to none of `good`, the widest first."""
-    if not good:
-        return [Rule((), bad, 0)]
     rules: list[Rule] = []
     left = bad
-    while len(rules) < _MOST_CONDITIONS:
+    while good and left.bit_count() > 1 and len(rules) < _MOST_CONDITIONS:
         least = max(2, math.ceil(_LEAST_SHARE * bad.bit_count()))
         useful = [each for each in cases.candidates if (each.cases & left).bit_count() >= least]
-        ranked = _precise_rules(useful, left, good, standard.precision, least)[: 2 * _BEAM]
+        ranked = _precise_rules(useful, left, good, standard.precision, least)[:_MOST_TESTED]
         rule = next((rule for rule in ranked if _is_significant(cases, rule, left, good, standard)), None)
         if rule is None:
             break
@@ -59,14 +61,15 @@ def _precise_rules(useful: list[Candidate], bad: int, good: int, precision: floa
         wider: dict[int, tuple[float, Rule]] = {}
         for rule in beam:
             before = (rule.cases & good).bit_count()
-            for cost, clause, holds in useful:
+            for part in useful:
+                cost, clause, holds = part
                 covered = rule.cases & holds
                 hits, misses = (covered & bad).bit_count(), (covered & good).bit_count()
                 if hits < least or misses == before or hits * all_good <= misses * all_bad:
                     continue
-                longer = Rule((*rule.condition, clause), covered, rule.cost + cost)
+                longer = Rule((*rule.condition, clause), covered, rule.cost + cost, (*rule.parts, part))
                 # Among many steps, a few more covered must not outweigh a plainer condition.
-                score = _surprise(hits, misses, all_bad, all_good) - longer.cost * (1 + all_bad / 200)
+                score = _surprise(hits, misses, all_bad, all_good) - longer.cost * (1 + all_bad / 40)
                 if hits >= precision * (hits + misses):
                     precise.append((-score, longer))
                 if misses and (covered not in wider or -score < wider[covered][0]):
@@ -78,8 +81,17 @@ def _precise_rules(useful: list[Candidate], bad: int, good: int, precision: floa
 def _is_significant(cases: Cases, rule: Rule, bad: int, good: int, standard: Standard) -> bool:
     """Counted in tasks, because the steps and runs of one task are much the same evidence over again."""
     hits, misses = cases.tasks(rule.cases & bad), cases.tasks(rule.cases & good)
-    surprise = _surprise(hits, misses, cases.tasks(bad), cases.tasks(good))
-    return hits >= 2 and hits > 2 * misses and surprise >= rule.cost + standard.margin
+
+    def surprise(among: int) -> float:
+        return _surprise(hits, misses, cases.tasks(among & bad), cases.tasks(among & good))
+
+    if hits < 2 or hits <= 2 * misses or surprise(-1) < rule.cost + standard.margin:
+        return False
+    # Each clause must earn its place, or it only steps round a few good cases by chance.
+    return all(
+        surprise(reduce(and_, (other.cases for other in rule.parts if other is not part), -1)) >= part.cost
+        for part in rule.parts
+    )
 
 
 def _surprise(hits: int, misses: int, bad: int, good: int) -> float:

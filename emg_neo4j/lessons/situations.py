@@ -14,7 +14,7 @@ from emg_neo4j.graph.actions import CALL, SHELL, Action
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.privacy import is_personal, words_of
 from emg_neo4j.lessons.records import Records, comparable
-from emg_neo4j.lessons.topics import Scalar, is_phrase, slots_of, topic_of
+from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, slots_of, topic_of
 from emg_neo4j.trajectory import REPLY
 
 Situation = dict[str, frozenset[str] | float]
@@ -25,7 +25,7 @@ AGREED = "preceded by the user's go-ahead"
 
 _AGREEMENT = re.compile(r"\b(?:yes|yep|yeah|i confirm|confirmed|go ahead|proceed|please do)\b", re.IGNORECASE)
 _DESCRIPTION = re.compile(
-    r"(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)"
+    r"\b(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@/.'-])[a-z]{3,20}(?![\w@/'-])")
 _SHAPES = {"<digits>": r"\d+", "<LETTERS>": "[A-Z]+", "<letters>": "[a-z]+"}
@@ -42,28 +42,26 @@ class History:
     def __init__(self, task: str, observation: str = "") -> None:
         self._task = _mentions(task)
         self._first = _mentions(observation)
-        self._seen = {*self._task, *self._first}
-        self._last = observation
-        self._agreed = self._from_user = False
+        self._seen = set(self._task)
+        self._last = self._result = observation
+        self._agreed = False
+        self._replied = True  # Until a tool has answered, what is observed may be the user's words.
         self._moved = True  # A refused action leaves the observation as it was.
         self._records = Records()
         self._described: dict[str, str] = {}
         self._latest: dict[str, Action] = {}  # each topic's last accepted action, the most recent last
         self._roles: dict[str, dict[str, None]] = {}  # what each value has been in accepted actions
-        self._describe(observation)
+        self._see(observation)
 
-    def observe(self, text: str, *, from_user: bool = True) -> None:
-        self._seen.update(_mentions(text))
-        self._last, self._from_user = text, from_user
-        if from_user:
-            self._agreed = _AGREEMENT.search(text[:_SHORT]) is not None
-        else:
-            self._describe(text)
+    def observe(self, text: str) -> None:
+        """Take in what came between two steps, such as the user's message."""
+        self._see(text)
+        self._agreed = _AGREEMENT.search(text[:_SHORT]) is not None
 
     def arrive(self, step: NormalStep) -> None:
-        """Take in the observation before a step, where that is more than the previous result."""
-        if step.observation and step.observation != self._last and self._moved:
-            self.observe(step.observation, from_user=False)
+        """Take in the observation before a step, if it is news."""
+        if self._moved and step.observation not in ("", self._last, self._result):
+            self.observe(step.observation)
 
     def push(self, step: NormalStep) -> None:
         self.arrive(step)
@@ -78,12 +76,16 @@ class History:
         self._latest[topic] = action
         if len(self._latest) > _RECENT_TOPICS:
             del self._latest[next(iter(self._latest))]
+        self._result, self._replied = step.result, action.type == REPLY
+        if action.type == REPLY:
+            self.observe(step.result)
+            return
         if action.type == SHELL:
+            # No condition reads a command's output, which can be huge.
             self._last = step.result
             return
-        self.observe(step.result, from_user=action.type == REPLY)
-        if action.type != REPLY:
-            self._records.read(step)
+        self._see(step.result)
+        self._records.read(step)
         for slot, values in slots_of(action).items():
             role = f"{slot} of an earlier `{topic}`" if is_phrase(action) else f"`{topic}`"
             for value in values:
@@ -112,12 +114,14 @@ class History:
             for slot, values in slots.items():
                 self._add_argument(situation, slot, values[:_MOST_VALUES], slots)
         if action.type != SHELL:
-            self._add_surroundings(situation)
+            self._add_surroundings(situation, action)
         situation[ACTION] = frozenset(facts)
         return situation
 
-    def _describe(self, text: str) -> None:
-        self._described.update(_DESCRIPTION.findall(text[:2000].casefold()))
+    def _see(self, text: str) -> None:
+        self._last = text
+        self._seen.update(_mentions(text))
+        self._described.update(_descriptions(text[:2000]))
 
     def _of_name(self, name: str) -> Iterable[str]:
         """What is true of the target or destination of a text action."""
@@ -128,7 +132,7 @@ class History:
             yield "named in the last observation"
         if pieces <= self._first:
             yield "named in the first observation"
-        kind = name.rstrip("0123456789 ")
+        kind = kind_of(name)
         if _pieces(kind) <= self._task:
             yield "named in the task"
         if kind.isalpha():
@@ -152,7 +156,7 @@ class History:
         for other, held in slots.items():
             if other == slot:
                 continue
-            if other < slot and held == values:
+            if other < slot and held == values and not isinstance(amount, float):
                 facts.add(f"the same as {other}")
             if other < slot and len(held) == len(values) and (other + slot).count("s`") == 2:
                 facts.add(f"as long as {other}")
@@ -160,7 +164,7 @@ class History:
                 if isinstance(amount, float):
                     limits = ((k, v) for k, v in record.fields.items() if isinstance(v, float))
                     facts.update(f"above the `{name}` of {other}" for name, limit in limits if amount > limit)
-                elif all(repr(value) in record.text for value in values):
+                elif amount is None and all(repr(value) in record.text for value in values):
                     facts.add(f"listed in the record of {other}")
         situation[slot] = frozenset(facts)
         if isinstance(amount, float):
@@ -187,10 +191,11 @@ class History:
         if isinstance(value, str) and (shape := _shape(text)):
             yield f'of the form "{shape}"'
 
-    def _add_surroundings(self, situation: Situation) -> None:
+    def _add_surroundings(self, situation: Situation, action: Action) -> None:
         for tool, record in self._records.of_tool.items():
             _add_fields(situation, record.fields, f"from `{tool}`")
-        if not self._from_user and len(self._last) <= _SHORT and not self._last.startswith(("{", "[")):
+        from_user = self._replied and not is_phrase(action)
+        if not from_user and len(self._last) <= _SHORT and not self._last.startswith(("{", "[")):
             situation[OBSERVATION] = _says(self._last)
 
 
@@ -223,7 +228,13 @@ def _pieces(name: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def _says(observation: str) -> frozenset[str]:
-    return frozenset(f'one that says "{word}"' for word in _LOWER_CASE_WORD.findall(observation))
+    return frozenset(f'showing the word "{word}"' for word in _LOWER_CASE_WORD.findall(observation))
+
+
+@lru_cache(maxsize=1024)
+def _descriptions(text: str) -> list[tuple[str, str]]:
+    """Each name that the text gives a state, as in "the door is locked", with that state."""
+    return [] if text.startswith(("{", "[")) else _DESCRIPTION.findall(text.casefold())
 
 
 def _shape(value: str) -> str | None:

@@ -62,6 +62,11 @@ def pattern_of(action: Action) -> str:
     )
 
 
+def kind_of(name: str) -> str:
+    """What sort of thing a text action names: "mug 2" is a "mug"."""
+    return name.rstrip("0123456789 ")
+
+
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Scalar]]:
     if isinstance(value, list):
         for item in value:

@@ -1,0 +1,55 @@
+"""Lessons from mistakes that gave no error: an action too many, a wrong argument, or an action too few."""
+
+from collections.abc import Sequence
+
+from emg_neo4j.lessons.cases import Cases
+from emg_neo4j.lessons.drafts import Draft, covered, either
+from emg_neo4j.lessons.search import Rule, Standard, separate
+from emg_neo4j.lessons.values import Finding
+
+_FIRM = Standard(precision=0.85, margin=1)
+# Any step of a failed run is a suspect, so it takes more to convict one.
+_SPECULATIVE = Standard(precision=0.95, margin=3)
+# Among the tasks that use an action, the share in which leaving it out must have been the mistake.
+_LEAST_OMITTED = 0.1
+
+
+def risk_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
+    firm = [finding for finding in findings if not finding.speculative]
+    bad, blamed, good = cases.at(findings) & cases.accepted, cases.at(firm) & cases.accepted, cases.succeeded
+    if not good:
+        # Without this, an action that is only hard to get right would be taken for a forbidden one.
+        if not firm or not cases.recurs(firm) or 2 * cases.tasks(blamed) <= cases.tasks(cases.accepted):
+            return None
+        text = f"`{cases.pattern}` made runs fail, and no successful run used it. Check that it is allowed and needed."
+        return Draft(text, firm, [Rule((), blamed, 0)])
+    rules = separate(cases, blamed, good, _FIRM) or separate(cases, bad, good, _SPECULATIVE)
+    if not rules:
+        return None
+    text = f"Avoid `{cases.pattern}` when {either(rules)}: it gives no error, but runs that did so failed."
+    return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)
+
+
+def argument_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
+    bad, good = cases.at(findings) & cases.accepted, cases.succeeded
+    if not bad or not cases.recurs(findings):
+        return None
+    slot = f"`{findings[0].about}`"
+    text = f"`{cases.topic}` accepts a wrong {slot} without an error, and runs failed by that"
+    if rules := separate(cases, bad, good, _FIRM):
+        text += f" when {either(rules)}. Check {slot} then."
+        return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)
+    return Draft(f"{text}. Check it against the request first.", findings, general=False)
+
+
+def omission_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
+    findings = [finding for finding in findings if not finding.speculative] or findings
+    if not cases.recurs(findings) or cases.tasks_of(findings) < _LEAST_OMITTED * cases.task_count:
+        return None
+    text = f"Runs failed by leaving out `{cases.pattern}`. Before finishing, check whether the task needs it."
+    return Draft(text, findings, general=False)
+
+
+def _within(cases: Cases, findings: Sequence[Finding], rules: Sequence[Rule]) -> list[Finding]:
+    explained = covered(rules)
+    return [finding for finding in findings if cases.at([finding]) & explained]
