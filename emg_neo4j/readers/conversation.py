@@ -133,12 +133,8 @@ class _Steps:
             return self._by_id[result.id] if found is None else self._waiting.pop(found)[1]
         if not self._waiting:
             raise InputError("a tool result answers no tool call, so a step is missing from the log")
-        named = (n for n, (call, _) in enumerate(self._waiting) if _name(call) == result.name)
+        named = (n for n, (call, _) in enumerate(self._waiting) if call.name == result.name)
         return self._waiting.pop(next(named, 0) if result.name else 0)[1]
-
-
-def _name(call: Called) -> Any:
-    return call.action["name"] if isinstance(call.action, dict) else call.action
 
 
 def _extend(step: dict[str, Any], text: str) -> dict[str, Any]:

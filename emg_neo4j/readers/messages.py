@@ -19,6 +19,10 @@ class Called(NamedTuple):
     action: str | dict[str, Any]
     id: str | None = None
 
+    @property
+    def name(self) -> Any:
+        return self.action.get("name") if isinstance(self.action, dict) else self.action
+
 
 class Returned(NamedTuple):
     text: str
@@ -87,10 +91,18 @@ def called(call: Mapping[str, Any]) -> Called:
 
 def tool_action(name: Any, arguments: Any) -> dict[str, Any]:
     """Arguments that are no object, broken JSON included, are what the agent wrote: they stay, as `input`."""
+    printed = isinstance(arguments, str) and arguments.startswith("{'")
     arguments = decoded(arguments)
+    if printed and isinstance(arguments, dict):
+        # Code that prints a call, where a model would write JSON, may have printed each value too.
+        arguments = {key: _unprinted(value) for key, value in arguments.items()}
     if not isinstance(arguments, dict):
         arguments = {} if arguments in (None, "") else {"input": arguments}
     return {"name": name, "arguments": arguments}
+
+
+def _unprinted(value: Any) -> Any:
+    return found if repr(found := decoded(value)) == value else value
 
 
 def text_of(content: Any) -> str:
@@ -237,7 +249,7 @@ def _acts(kind: str, part: Mapping[str, Any]) -> Iterator[Turn]:
 
 def _returned(fields: Mapping[str, Any], content: Any) -> Returned:
     error = bool(first(fields, "is_error", "isError", "error"))
-    error = error or first(fields, "outcome", "status") in ("error", "failed", "denied")
+    error = error or first(fields, "outcome", "status") in ("error", "failed", "denied", "retried")
     if isinstance(content, dict) and content.keys() == {"type", "value"}:
         error, content = error or _kind(content).startswith("error"), content["value"]
     return Returned(text_of(content), _call_id(fields), first(fields, *_NAMES), error)

@@ -54,6 +54,12 @@ def values(text: TextIO) -> Iterator[tuple[str, Any]]:
         yield "", error
 
 
+def document(text: TextIO) -> Any:
+    """A small file's one value, in the manner of `values`."""
+    content = text.read(MAX_RECORD + 1)
+    return _parsed(content) if _OPENS_JSON.match(content) else _checked(content)
+
+
 class _Malformed(InputError):
     """Text that is not JSON."""
 

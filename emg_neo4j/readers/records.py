@@ -137,7 +137,10 @@ class _Pieces:
                 value = _bounded(json.loads(body) for _, body in group)
             except InputError as error:
                 value = error
-            yield FORMATS[format], Record(value, name and f"run {name[:80]}", None if path == STDIN else path)
+            yield (
+                format_of(value) or FORMATS[format],
+                Record(value, name and f"run {name[:80]}", None if path == STDIN else path),
+            )
 
     def close(self) -> None:
         if self._table is not None:

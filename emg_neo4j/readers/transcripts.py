@@ -16,6 +16,10 @@ _PROMPTED_THOUGHT = re.compile(r"(?:think|thought|actionpath) ?:", re.IGNORECASE
 _TASK = re.compile(r"^(?:your task is(?: to)?|task|question|instruction|goal):\s*(\S.*)", re.I | re.MULTILINE)
 _INSTRUCTION = re.compile(r"^### (?:Instruction|Input|Response):", re.MULTILINE)
 _RESULT_LABEL = re.compile(r"\s*(?:observation ?\d{0,5}|api output):\s*", re.IGNORECASE)
+_ACKNOWLEDGES = re.compile(r"ok(?:ay)?\b[^:]{0,120}$", re.IGNORECASE)
+# How smolagents and other agents that act in Python open and close their code.
+_CODE = re.compile(r"^Code:\s{0,4}```(?:py|python)?\n|^<code>", re.MULTILINE)
+_CODE_END = re.compile(r"^```|</code>", re.MULTILINE)
 _TAG = re.compile(r"</?(tool_call|tool_response)>")
 
 
@@ -23,7 +27,12 @@ def is_transcript(text: str) -> bool:
     """Whether a text can only be a run: a quoted e-mail or a build log has lines that start with ">" too."""
     if _is_prompted(text):
         return bool(_TASK.search(text) or _PROMPTED_THOUGHT.search(text))
-    return any(label.lower() in ("action", "act", "final answer") for label in _LABEL.findall(text))
+    return _acts(text)
+
+
+def _acts(text: str) -> bool:
+    labels = {label.lower() for label in _LABEL.findall(text)}
+    return not labels.isdisjoint(("action", "act", "final answer")) or bool(labels and _CODE.search(text))
 
 
 def transcript_turns(text: str) -> list[Turn]:
@@ -52,27 +61,32 @@ def with_written_calls(turns: list[Turn]) -> list[Turn]:
     """A conversation without tool calls, with the actions found in the assistant's text as calls."""
     if any(isinstance(turn, Called) for turn in turns):
         return turns
-    if any(_by(turn, "assistant") and "<tool_call>" in turn[1] for turn in turns):  # type: ignore[operator]
+    if any(_by(turn, "assistant") and "<tool_call>" in _text(turn) for turn in turns):
         return [found for turn in turns for found in _tagged(turn)]
     if not any(_reacts(turn, following) for turn, following in pairwise([*turns, Said("user", "")])):
         return turns
-    # What comes before the task is instructions, and the assistant's "OK" to them.
-    start = next(n for n, turn in enumerate(turns) if _by(turn, "assistant") and _LABEL.search(_text(turn)))
+    # Training data often opens with instructions and the assistant's "OK", and only then states the task.
+    if len(turns) > 3 and _by(turns[1], "assistant") and _ACKNOWLEDGES.match(_text(turns[1])):
+        turns = turns[2:]
     found: list[Turn] = []
-    for turn in turns[
-        max(start - 1, 0) if start == 3 and len(_text(turns[1])) < 100 and _is_ok(turns[1]) else 0 :
-    ]:
-        if _by(turn, "assistant"):
-            found += _labelled(_text(turn)) if _LABEL.search(_text(turn)) else [turn]
-        elif _by(turn, "user") and (label := _RESULT_LABEL.match(_text(turn))):
-            found.append(_result(found, _text(turn)[label.end() :]))
+    for turn in turns:
+        if _by(turn, "user"):
+            found.append(_result(found, without_result_label(_text(turn))))
         else:
-            found.append(_result(found, _text(turn)) if _by(turn, "user") else turn)
+            found += _labelled(_text(turn)) if _by(turn, "assistant") and _acts(_text(turn)) else [turn]
     return found
 
 
-def _is_ok(turn: Turn) -> bool:
-    return _text(turn).lower().startswith("ok")
+def written_calls(turn: Turn) -> list[Turn]:
+    """The same for one output of a model, seen without what followed it."""
+    if _by(turn, "assistant") and "<tool_call>" in _text(turn):
+        return list(_tagged(turn))
+    return _labelled(_text(turn)) if _reacts(turn, Said("user", "")) else [turn]
+
+
+def without_result_label(text: str) -> str:
+    label = _RESULT_LABEL.match(text)
+    return text[label.end() :] if label else text
 
 
 def _result(before: list[Turn], text: str) -> Turn:
@@ -90,7 +104,7 @@ def _text(turn: Turn) -> str:
 def _reacts(turn: Turn, following: Turn) -> bool:
     """A reply may have a line "Action: cancel the order" too, so one label in mid-text is not enough."""
     text = _text(turn).lstrip()
-    if not (_by(turn, "assistant") and _LABEL.search(text) and is_transcript(text)):
+    if not (_by(turn, "assistant") and _acts(text)):
         return False
     return bool(
         _LABEL.match(text) or isinstance(following, Returned) or _RESULT_LABEL.match(_text(following))
@@ -127,7 +141,9 @@ def _labelled(text: str) -> list[Turn]:
         elif label.startswith("obs"):
             turns.append(_result(turns, body))
         else:
-            turns.append(Said("thought", body))
+            thought, *code = _CODE.split(body, maxsplit=1)
+            turns.append(Said("thought", thought.strip()))
+            turns += [Called(tool_action("python", {"code": _CODE_END.split(c)[0].strip()})) for c in code]
     return turns
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from emg_neo4j.errors import InputError
+from emg_neo4j.readers.parsing import document
+from emg_neo4j.readers.sources import opened
 from emg_neo4j.readers.values import first, outcome
 
 # Ids that need not name one run. They are kept in the metadata, where an outcomes file can refer to them.
@@ -37,19 +40,29 @@ def stated(record: Record, **found: Any) -> dict[str, Any]:
     value = record.value if isinstance(record.value, dict) else {}
     own = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
     task = first(value, "task", "instruction", "question", "goal")
+    task_id = first(value, "task_id", "instance_id", "task_name")
     metadata = {name: value[name] for name in (*OTHER_IDS, "model") if isinstance(value.get(name), str | int)}
     metadata |= {name: item for name, item in found.pop("metadata", {}).items() if item is not None}
     fields = {
         "task": task if isinstance(task, str) else None,
-        "task_id": first(value, "task_id", "instance_id", "task_name") if record.key is None else None,
+        "task_id": record.key if task_id is None else task_id,
         "metadata": own | metadata,
         **{name: value.get(name) for name in ("run_id", "time", "tags", "ended")},
     }
-    if record.key is not None:
-        fields["task_id"] = value.get("task_id", record.key)
     for name in ("reward", "passed", "resolved", "success"):
         fields |= outcome_fields(value.get(name), verdict=name != "reward")
     return fields | {name: item for name, item in found.items() if item is not None}
+
+
+def beside(path: Path) -> Any:
+    """What a harness's side file holds, as JSON or else as text. None if there is no such file."""
+    if not path.is_file():
+        return None
+    with opened(path) as text:
+        found = document(text)
+    if isinstance(found, InputError):
+        raise InputError(f"{path.name}: {found}")
+    return found
 
 
 def outcome_fields(value: Any, *, verdict: bool = False) -> dict[str, Any]:
