@@ -74,7 +74,7 @@ def disguised(run):
 
 
 def pairs(source):
-    """Each pair whose writes differ, with the failed run's wrong steps and the successful run's missed ones."""
+    """Each pair whose writes differ, with the steps of its wrong writes and of its missed ones."""
     tasks, gold = defaultdict(list), {}
     for path in [source] if source.is_file() else sorted(source.rglob("*.json")):
         actions = gold_by_task(path)

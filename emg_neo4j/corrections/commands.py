@@ -60,7 +60,7 @@ def command_edits(failed: Run, successful: Run, evidence: Evidence, *, same_task
     extra, missing = _unmatched(ours, theirs), [use for use in _unmatched(theirs, ours) if use.valid]
     confidence = min(1.0, _FEW / max(1, len(extra) + len(missing)))
     if same_task:
-        yield from _named_files(failed, ours, theirs)
+        yield from _file_edits(failed, ours, theirs)
         for old, new in _alike(extra, missing):
             yield _wrong(failed, old, new, 0.8 * confidence * evidence.need(new.part.name))
             extra.remove(old)
@@ -84,6 +84,18 @@ def command_edits(failed: Run, successful: Run, evidence: Evidence, *, same_task
             text = f"Do not run {wording.code(use.part.text)}: the successful run did not."
             score = 0.5 * confidence * evidence.harm(use.part.name)
             yield KeyEdit(kind="extra", failed_step=use.step, score=score, text=text)
+
+
+def unexplained_commands(failed: Run, successful: Run) -> KeyEdit:
+    """The admission that no command stands out, with the likeliest place to look."""
+    text = f"{wording.UNEXPLAINED}: no one command stands out among those that differ."
+    for path, old, new in _named_writes(failed.task, _uses(failed), _uses(successful)):
+        if old:
+            text += f" Compare what the two runs last wrote to {wording.code(path)}."
+            return KeyEdit(
+                kind="unexplained", failed_step=old.step, successful_step=new.step, score=0, text=text
+            )
+    return KeyEdit(kind="unexplained", score=0, text=text)
 
 
 def _uses(run: Run) -> list[_Use]:
@@ -153,23 +165,28 @@ def _first_changed_lines(old: str, new: str) -> tuple[str, str]:
     return "", ""
 
 
-def _named_files(failed: Run, ours: list[_Use], theirs: list[_Use]) -> Iterator[KeyEdit]:
-    """Key edits on the files that the task names, which are what it is most likely judged by."""
-    named = set(_FILE_NAME.findall(failed.task))
-    our_writes, their_writes = (
+def _named_writes(task: str, ours: list[_Use], theirs: list[_Use]) -> Iterator[tuple[str, _Use | None, _Use]]:
+    """Each run's last write of the files that the task names, which are what it is most likely judged by."""
+    olds, news = (
         {basename(path): (path, use) for use in uses if use.valid for path in use.written}
         for uses in (ours, theirs)
     )
-    for name, (path, new) in their_writes.items():
-        if name not in named:
-            continue
-        if name in our_writes:
-            old = our_writes[name][1]
-            if tidy(old.content) != tidy(new.content) and _comparable(old, new):
-                yield _wrong(failed, old, new, 0.85)
-        elif not any(name in use.content for use in ours if use.acts):
+    for name in dict.fromkeys(_FILE_NAME.findall(task)):
+        if name in news:
+            path, new = news[name]
+            old = olds[name][1] if name in olds else None
+            if old is None or tidy(old.content) != tidy(new.content):
+                yield path, old, new
+
+
+def _file_edits(failed: Run, ours: list[_Use], theirs: list[_Use]) -> Iterator[KeyEdit]:
+    for path, old, new in _named_writes(failed.task, ours, theirs):
+        if old and _comparable(old, new):
+            yield _wrong(failed, old, new, 0.85)
+        elif not any(basename(path) in use.content for use in ours if use.acts):
             text = f"Write {wording.code(path)}, which the task names: no command of the failed run does."
             yield KeyEdit(kind="missing", successful_step=new.step, score=0.85, text=text)
+            return  # Files named later tend to be what the first one produces.
 
 
 def _comparable(old: _Use, new: _Use) -> bool:

@@ -28,7 +28,7 @@ _SHORT = 160  # characters in a result that acknowledges an action, and reports 
 
 
 def odds_of_change(run: Run) -> Iterator[tuple[str, float]]:
-    """The tool or verb of each step that was carried out, with the log-odds that the step changed something."""
+    """The tool or verb of each valid step, with the log-odds that the step changed something."""
     records: list[tuple[str, dict[str, Any]]] = []
     known = set(words(run.task))
     last_use = {word: number for number, step in enumerate(run.steps) for word in action_words(step.action)}
@@ -60,7 +60,7 @@ def odds_from_name(action: Action) -> float:
         return odds + 1.5 * bool(action.destination)
     values = list(action.arguments.values())
     if values and all(map(is_prose, values)):
-        return odds - 0.5  # A message or a note.
+        return odds - 1.0  # A message or a note.
     return odds + min(0.4 * (len(values) - 1), 1.0) + any(isinstance(value, list | dict) for value in values)
 
 

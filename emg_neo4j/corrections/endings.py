@@ -28,20 +28,17 @@ def cut_off(failed: Run, successful: Run) -> str | None:
     ended = failed.trajectory.ended
     if ended and ended != successful.trajectory.ended and _STOPPED.search(ended):
         return f"The run was cut off after {steps} ({quoted(ended)})."
-    if _hands_in(successful) and not _hands_in(failed):
-        closing = wording.code(successful.steps[-1].action.name)
-        if successful.steps[-1].action.type == "shell":
-            closing = wording.action(successful.steps[-1])
-        return f"The run seems to have been cut off: it stopped after {steps} without {closing}."
+    # Searching from 1 keeps a task that merely starts with "Submit" from naming a closing command.
+    expected = _hands_in(successful) or rules_of(failed.profile).closing.search(failed.task, 1)
+    if expected and not _hands_in(failed):
+        return f"The run seems to have been cut off: it stopped after {steps} without handing in its work."
     return None
 
 
 def _hands_in(run: Run) -> bool:
     last = next((step for step in reversed(run.steps) if step.action.type != REPLY), run.steps[-1])
-    return bool(
-        _HANDING_IN.fullmatch(last.action.name)
-        or rules_of(run.profile).closing.search(str(last.written)[:300])
-    )
+    closing = rules_of(run.profile).closing
+    return bool(_HANDING_IN.fullmatch(last.action.name) or closing.search(str(last.written)[:300]))
 
 
 def loops(failed: Run, successful: Run) -> Iterator[KeyEdit]:
@@ -51,7 +48,7 @@ def loops(failed: Run, successful: Run) -> Iterator[KeyEdit]:
         share = len(stuck) / len(failed.steps)
         to_the_end = stuck[-1] >= len(failed.steps) - 2
         yield KeyEdit(
-            kind="loop", failed_step=stuck[1], score=0.1 + 0.5 * share + 0.3 * to_the_end, text=text
+            kind="loop", failed_step=stuck[1], score=0.1 + 0.45 * share + 0.3 * to_the_end, text=text
         )
 
 

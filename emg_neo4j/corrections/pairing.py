@@ -201,7 +201,7 @@ def _correction(ours: _Side, theirs: _Side, match: _Match, evidence: Evidence) -
 def _tied_to_plan(
     edit: KeyEdit, plan: EditPlan, failed: ActionDecisionGraph, successful: ActionDecisionGraph
 ) -> KeyEdit:
-    """The key edit with its operation: the edit of its action, or failing that, of an edge that leads there."""
+    """The key edit with its operation: the edit of its action, or else of an edge that leads there."""
     ours = None if edit.failed_step is None else failed.order()[edit.failed_step]
     theirs = None if edit.successful_step is None else successful.order()[edit.successful_step]
     touching = (

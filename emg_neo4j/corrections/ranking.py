@@ -1,11 +1,12 @@
 """Choosing the few differences that are likeliest to have decided the outcome."""
 
 from emg_neo4j.corrections import wording
-from emg_neo4j.corrections.commands import command_edits
+from emg_neo4j.corrections.commands import command_edits, unexplained_commands
 from emg_neo4j.corrections.differences import Differences
 from emg_neo4j.corrections.endings import cut_off, loops
 from emg_neo4j.corrections.evidence import Evidence
 from emg_neo4j.corrections.key_edits import KeyEdit
+from emg_neo4j.corrections.steps import Steps
 from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.trajectory import REPLY
@@ -20,12 +21,14 @@ def key_edits(failed: Run, successful: Run, evidence: Evidence) -> tuple[KeyEdit
     """At least one key edit, and the likeliest cause first."""
     same_task = _same_task(failed, successful)
     found = [
-        *Differences(failed, successful, evidence, same_task=same_task).key_edits(),
+        *Differences(
+            Steps.matched(failed, successful, same_task=same_task), failed.task, evidence
+        ).key_edits(),
         *command_edits(failed, successful, evidence, same_task=same_task),
         *loops(failed, successful),
     ]
     if reason := cut_off(failed, successful):
-        found = _after_cut_off(found, reason, successful)
+        found = _after_cut_off(found, reason)
     found.sort(key=lambda edit: -edit.score)
     least = max(_LEAST_SCORE, _LEAST_SHARE_OF_BEST * found[0].score if found else 0)
     chosen: list[KeyEdit] = []
@@ -49,24 +52,19 @@ def _same_task(failed: Run, successful: Run) -> bool:
     return any(step.action.label in ours for step in successful.steps)
 
 
-def _after_cut_off(found: list[KeyEdit], reason: str, successful: Run) -> list[KeyEdit]:
+def _after_cut_off(found: list[KeyEdit], reason: str) -> list[KeyEdit]:
     """What a stopped run left undone is less a mistake than a consequence."""
-    last = len(successful.steps) - 1
     kept = [KeyEdit(kind="cut_off", score=_CUT_OFF, text=reason)]
     for edit in found:
-        if edit.kind != "missing":
-            kept.append(edit)
-        elif edit.successful_step != last or "without" not in reason:
-            kept.append(edit.model_copy(update={"score": edit.score * _CUT_OFF}))
+        undone = edit.kind == "missing" and edit.failed_step is None
+        kept.append(edit.model_copy(update={"score": edit.score * _CUT_OFF}) if undone else edit)
     return kept
 
 
 def _repeats(edit: KeyEdit, earlier: KeyEdit) -> bool:
-    if edit.text == earlier.text:
-        return True
-    if edit.successful_step is not None and edit.successful_step == earlier.successful_step:
-        return edit.failed_step in (None, earlier.failed_step) and earlier.kind != "missing"
-    return False
+    """Whether two key edits ask for the same thing."""
+    same_step = edit.successful_step is not None and edit.successful_step == earlier.successful_step
+    return same_step or edit.text == earlier.text
 
 
 def _unexplained(failed: Run, successful: Run, same_task: bool) -> KeyEdit:
@@ -78,10 +76,8 @@ def _unexplained(failed: Run, successful: Run, same_task: bool) -> KeyEdit:
         changed = next((a for a, b in zip(ours, theirs, strict=True) if a.result != b.result), None)
         reason += f", though {wording.action(changed)} had another result" if changed else ""
     elif any(step.action.type == SHELL for step in ours):
-        reason = "no one command stands out among those that differ"
+        return unexplained_commands(failed, successful)
     else:
         reason = "the runs differ only in steps that seem harmless, such as what they looked at"
-    text = f"The actions do not explain this failure: {reason}."
-    if len(ours) < len(failed.steps):
-        text += " The cause may lie in what was said to the user."
-    return KeyEdit(kind="unexplained", score=0, text=text)
+    said = " The cause may lie in what was said to the user." if len(ours) < len(failed.steps) else ""
+    return KeyEdit(kind="unexplained", score=0, text=f"{wording.UNEXPLAINED}: {reason}.{said}")

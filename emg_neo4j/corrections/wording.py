@@ -1,7 +1,7 @@
 """The sentences of key edits. Actions stand in backticks, and results only ever as quoted data."""
 
 from collections.abc import Hashable, Sequence
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Any
 
 from emg_neo4j.corrections.arguments import Change
@@ -9,6 +9,8 @@ from emg_neo4j.corrections.evidence import Evidence
 from emg_neo4j.graph.actions import CALL, SHELL, command_of
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.text import canonical_json, excerpt, plural, quoted
+
+UNEXPLAINED = "The actions do not explain this failure"
 
 _WIDTH = 160
 _VALUE_WIDTH = 90
@@ -20,23 +22,27 @@ def code(text: str, width: int = _WIDTH) -> str:
 
 
 def action(step: NormalStep) -> str:
-    command = command_of(step.written) if step.action.type == SHELL else None
-    return code(command or str(step.written))
+    written = step.written
+    if isinstance(written, str):
+        return code(written)
+    if command := command_of(written):
+        return code(command)
+    # Each value is shortened by itself, so that a long one does not hide the ids after it.
+    values = (f"{name}={_value(value)}" for name, value in sorted(written.arguments.items()))
+    return code(f"{written.name}({', '.join(values)})", 2 * _WIDTH)
 
 
 def verb(step: NormalStep) -> str:
-    return {CALL: "call", SHELL: "run"}.get(step.action.type, "do")
+    return {CALL: "Call", SHELL: "Run"}.get(step.action.type, "Do")
 
 
-def replacement(ours: NormalStep, theirs: NormalStep, changes: Sequence[Change]) -> str:
-    """What to do in place of a step, naming only the arguments that differ."""
-    if ours.action.type != CALL or not changes:
-        return f"{verb(theirs).capitalize()} {action(theirs)}, not {action(ours)}."
+def amendments(changes: Sequence[Change]) -> str:
+    """How to mend a call, naming only the arguments that differ."""
     told = [_change(change) for change in changes[:_MOST_CHANGES]]
     if len(changes) > _MOST_CHANGES:
         others = dict.fromkeys(change.path for change in changes[_MOST_CHANGES:])
         told.append(f"also change {excerpt(', '.join(others), _VALUE_WIDTH)}")
-    return f"In {code(ours.action.name)}, {'; '.join(told)}."
+    return "; ".join(told)
 
 
 def refusal(step: NormalStep) -> str:
@@ -56,7 +62,7 @@ def support(evidence: Evidence, feature: Hashable) -> str:
 
 def contrast(old: str, new: str, width: int = _VALUE_WIDTH) -> tuple[str, str]:
     """Two long texts from shortly before the place where they part."""
-    start = len(commonprefix([old, new])) - width // 4
+    start = next((i for i, (a, b) in enumerate(zip_longest(old, new)) if a != b), 0) - width // 4
     if start <= 0 or max(len(old), len(new)) <= width:
         return excerpt(old, width), excerpt(new, width)
     return excerpt("…" + old[start:], width), excerpt("…" + new[start:], width)
@@ -83,3 +89,7 @@ def _values(old: Any, new: Any) -> tuple[str, str]:
         old, new = contrast(old, new)
         return quoted(old, _VALUE_WIDTH), quoted(new, _VALUE_WIDTH)
     return contrast(canonical_json(old), canonical_json(new))
+
+
+def _value(value: Any) -> str:
+    return quoted(value, 60) if isinstance(value, str) else excerpt(canonical_json(value), _VALUE_WIDTH)
