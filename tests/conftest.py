@@ -51,7 +51,7 @@ def neo4j(users_variables):
 
 @contextmanager
 def _container():
-    from testcontainers.neo4j import Neo4jContainer
+    from testcontainers.community.neo4j import Neo4jContainer
 
     release = os.environ.get("EMG_NEO4J_VERSION") or DEFAULT_RELEASE
     container = Neo4jContainer(f"neo4j:{release}-community", password=secrets.token_hex(16))

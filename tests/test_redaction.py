@@ -93,6 +93,8 @@ ORDINARY = [
     "def login(password: str, api_key: Optional[str] = None):",
     'input("Password: "), print("done")',
     "if password == other:",
+    "Api(token=token).whoami(auth=auth)):",
+    'Client(api_key="hf_***")  # the --password option, or --secret HF_TOKEN',
     "DB_PASSWORD=$DB_PASSWORD API_KEY=${KEY} --token <token>",
     'headers = {"Authorization": f"Bearer {token}"}',
     "Please reset my password, the password is wrong.",
@@ -147,6 +149,11 @@ def test_a_password_goes_and_the_text_around_it_stays(place):
 )
 def test_an_awkward_secret_goes_whole(place, secret):
     assert redact(place.replace("§", secret)) == place.replace("§", GONE)
+
+
+@pytest.mark.parametrize("before", [32_700, 32_750, 32_768, 100_000])
+def test_a_key_is_found_anywhere_in_a_long_text(before):
+    assert redact(" " * before + KEYS["groq"] + " end") == " " * before + GONE + " end"
 
 
 def test_an_aws_secret_is_known_by_the_id_beside_it():

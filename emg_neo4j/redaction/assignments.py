@@ -17,7 +17,12 @@ _CLOSING = {quote: re.compile(rf"(?<!\\)(\\*+)({quote}|\n|\Z)") for quote in "\"
 # `&`, `;` and `,` can be part of a password, so they end a value only before another field or a space.
 _BARE = re.compile(r"""(?:[^\s"'`\\&;,]|[&;,](?![\w .-]{1,30}=|[\s&"'\\]|\Z))++""")
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n\f#]|\Z)")
-_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+|[\[({|>].*|await|new|lambda|not")
+_CODE = re.compile(
+    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+|[A-Za-z_.]+\)[).:\[].*|[\[({|>].*|lambda:?"
+)
+# What follows a flag in a usage message or a sentence.
+_NO_ARGUMENT = re.compile(r"[-\[].*|and|or|is|to|for|if|option|flag|argument|requires")
+_VARIABLE = re.compile("[A-Z_]+")
 _IDENTIFIER = re.compile("[A-Za-z_]+")
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{6}")
 
@@ -78,8 +83,8 @@ def _announces(name: str, match: re.Match[str]) -> bool:
 
 def _is_literal(name: str, match: re.Match[str], value: str, after: str) -> bool:
     """Whether an unquoted value is the secret itself, not code or the next word of a sentence."""
-    if name.startswith("--"):  # but not `--password PASSWORD`, from a usage message
-        return not value.startswith("-") and value != name[2:].upper().replace("-", "_")
+    if name.startswith("--") and not match["closed"]:
+        return not _NO_ARGUMENT.fullmatch(value) and not (_VARIABLE.fullmatch(value) and kind_of(value))
     if not match["sign"]:
         return (
             _announces(name, match) and bool(_LETTERS_AND_DIGITS.match(value)) and not _CODE.fullmatch(value)
@@ -93,5 +98,5 @@ def _is_literal(name: str, match: re.Match[str], value: str, after: str) -> bool
         return True
     if match["link"] == "=":
         return not in_call
-    is_variable = value.lower() in name.lower() or ("_" in value and kind_of(value)) or len(value) < 4
+    is_variable = value.lower() in name.lower() or ("_" in value and match["sign"] != ":") or len(value) < 4
     return kind_of(name) is Kind.PASSWORD and not is_variable and bool(_LINE_END.match(after))

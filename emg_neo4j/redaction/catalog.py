@@ -11,6 +11,8 @@ from emg_neo4j.redaction.values import Span
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
+_WINDOW, _OVERLAP = 32_768, 4096
+
 _KEY_BYTES = (string.ascii_letters + string.digits + "_+/-").encode()
 _OUTLINE = bytes(ord("x" if byte in _KEY_BYTES else " ") for byte in range(256))
 _LONG_WORD = re.compile(b"x" * 16 + b"+")  # spelled out, since `re` searches quickly for a literal start
@@ -33,14 +35,22 @@ def may_hold_key(text: str) -> bool:
 
 
 def catalogued_keys(text: str) -> Iterator[Span]:
-    for finding in _scanner().scan(_PUNCTUATION.sub(b" ", _one_byte_each(text))):
-        start, end = finding.location["start_offset"], finding.location["end_offset"]
+    for rule, start, end in _findings(_PUNCTUATION.sub(b" ", _one_byte_each(text))):
         key = text[start:end]
-        if not finding.visible or not _ONE_KEY.fullmatch(key) or _PUBLIC_RULE.search(finding.rule_id):
+        if not _ONE_KEY.fullmatch(key) or _PUBLIC_RULE.search(rule):
             continue
         # Many rules take any hash that follows a provider's name, as in `SENTRY_RELEASE=<commit>`.
         if not _HASH_OR_UUID.fullmatch(key) or _CALLED_A_KEY.search(text, max(0, start - 30), start):
             yield start, end
+
+
+def _findings(data: bytes) -> Iterator[tuple[str, int, int]]:
+    """Scans in overlapping windows, since a few rules take quadratic time on a long text."""
+    for offset in range(0, len(data), _WINDOW):
+        for finding in _scanner().scan(data[offset : offset + _WINDOW + _OVERLAP]):
+            if finding.visible:  # the others are parts of a rule, such as an account's name
+                place = finding.location
+                yield finding.rule_id, offset + place["start_offset"], offset + place["end_offset"]
 
 
 def _one_byte_each(text: str) -> bytes:

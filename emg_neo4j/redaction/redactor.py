@@ -89,6 +89,12 @@ def _is_suspect(text: str) -> bool:
 
 
 def _in_plain(text: str) -> str:
+    redacted = _replaced(text)
+    # With a secret gone, the words around it can read differently.
+    return text if redacted is text else _replaced(redacted)
+
+
+def _replaced(text: str) -> str:
     pieces: list[str] = []
     done = 0
     for start, end in sorted(_secrets(text)):

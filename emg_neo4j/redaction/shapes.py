@@ -16,7 +16,7 @@ _AWS_ID = r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
 _AWS_SECRET = r"(?<![\w/+])(?![0-9a-f]{40})([A-Za-z0-9/+]{40})(?![\w/+])"
 _PRIVATE_KEY = (
     r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:\s*+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\f\"']*+)*+"
+    r"(?:\s*+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\f\"']{0,200}+){0,5}+"
     r"(?:(?:[\w\s+/=.]|\\/)*+-----END [A-Z0-9 ]{0,30}-----|(?:\s*+[A-Za-z0-9+/=]{16,}+)++))"
 )
 _URL_PASSWORD = (

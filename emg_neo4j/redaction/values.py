@@ -51,7 +51,8 @@ _ORDINARY_NAME = re.compile(
 )
 
 _STAND_IN = re.compile(
-    r"|true|false|yes|no|none|null|nil|undefined|required|optional|str|string|\*+|x{3,}|\.{3}|…"
+    r"|true|false|yes|no|none|null|nil|undefined|required|optional|str|string|bool|boolean|bytes"
+    r"|x{3,}|\W{1,2}|\*+|[a-z_-]{0,12}(?:\*{3,}|\.{3}|…)"
     r"|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)|\$[{(].*|\{[\w.\[\]]*\}?|\{\{.*|<[^<>]*>?|%\w*%?|%\(\w+\)s"
     r"|\[redacted\]?",
     re.IGNORECASE,
