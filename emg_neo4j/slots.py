@@ -11,7 +11,8 @@ value part of the text, and its caller must have seen that value in `SHARED_BY` 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from itertools import count
 
 from emg_neo4j.wording import Span, counterpart, is_identifier, words
 
@@ -26,6 +27,7 @@ __all__ = [
     "settle",
     "slot",
     "transfer",
+    "unbound",
     "values_of",
 ]
 
@@ -33,7 +35,7 @@ __all__ = [
 SHARED_BY = 3
 
 _LONGEST_VALUE = 80
-_SLOT = re.compile(r"<(\w+)(?:@(\d{1,7})(?:-(\d{1,7}))?|=([^<>]*))>")
+_SLOT = re.compile(r"<(\w+)(?:@(\d{1,7})(?:-(\d{1,7}))?|=([^<>]*))?>")
 _LOOKALIKE = re.compile(r"<(?=\w+[@=])")
 _PLAIN = re.compile(r"[a-z]+(?:[ _-][a-z]+){0,2}")
 _PERSONAL = re.compile(
@@ -80,8 +82,14 @@ def slot(value: object, task: str, name: str = "object") -> str:
 
 
 def values_of(template: str) -> list[str | None]:
-    """For each slot but the placeholders, its run's value, or None if it points into the task."""
-    return [match[4] for match in _SLOT.finditer(template)]
+    """For each slot, its run's value: None if it points into the task, and "" for a placeholder."""
+    return [None if match[2] else match[4] or "" for match in _SLOT.finditer(template)]
+
+
+def unbound(template: str, positions: Container[int]) -> str:
+    """The template with placeholders for the slots at these positions of `values_of`."""
+    numbers = count()
+    return _SLOT.sub(lambda match: f"<{match[1]}>" if next(numbers) in positions else match[0], template)
 
 
 def settle(template: str, is_general: Callable[[str], bool]) -> str:
@@ -99,7 +107,7 @@ def transfer(template: str, source_task: str, task: str) -> str:
     """The template with its slots pointing into another task."""
 
     def moved(match: re.Match[str]) -> str:
-        if match[4] is not None:
+        if not match[2]:
             return match[0]
         span = _span_in(task, match, source_task)
         return _pointing(match[1], span) if span else f"<{match[1]}>"
@@ -111,7 +119,7 @@ def fill(template: str, source_task: str, query: str) -> str:
     """The template in the words of a new task, with a placeholder wherever that task has none to offer."""
 
     def filled(match: re.Match[str]) -> str:
-        span = _span_in(query, match, source_task) if match[4] is None else words(query).find(match[4])
+        span = _span_in(query, match, source_task) if match[2] else words(query).find(match[4] or "")
         return words(query).written(span) if span else f"<{match[1]}>"
 
     return _SLOT.sub(filled, template)

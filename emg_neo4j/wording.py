@@ -1,7 +1,7 @@
 """Splitting a task's text into words, and finding the words that play the same part in another task."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 Span = tuple[int, int]
 
@@ -22,6 +22,7 @@ _BREAKS = FUNCTION_WORDS | _MARKS
 
 _LONGEST_TEXT = 20_000
 _LONGEST_PHRASE = 5
+_SHORT_TEXT = 16  # words
 _REACH = 6  # words of context compared on each side
 _MOST_PLACES = 12  # occurrences of one word that are tried
 
@@ -54,6 +55,14 @@ class Words:
         for place, word in enumerate(self.folded):
             self.places.setdefault(word, []).append(place)
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.folded) < _SHORT_TEXT
+
+    @cached_property
+    def content(self) -> frozenset[str]:
+        return frozenset(self.places) - _BREAKS
+
     def written(self, span: Span) -> str:
         return " ".join(self._written[span[0] : span[1]])
 
@@ -66,6 +75,18 @@ class Words:
     def find(self, phrase: str) -> Span | None:
         wanted = words(phrase).folded[1:-1]
         return None if _BREAKS.issuperset(wanted) else next(iter(self.spans(wanted)), None)
+
+    def shaped(self, shape: str) -> list[str]:
+        """The identifiers of one shape, once each."""
+        return self._shapes.get(shape, [])
+
+    @cached_property
+    def _shapes(self) -> dict[str, list[str]]:
+        shapes: dict[str, list[str]] = {}
+        for word in self.places:
+            if not word.isalpha() and is_identifier(word):
+                shapes.setdefault(shape_of(word), []).append(word)
+        return shapes
 
     def phrase_at(self, place: int, direction: int) -> Span:
         """The content words from `place` on, rightwards (1) or leftwards (-1)."""
@@ -95,9 +116,18 @@ def counterpart(span: Span, source: Words, target: Words) -> Span | None:
     best = max(fits, key=lambda s: (fits[s] + (s in same), s[1] - s[0] == end - start, -s[0]), default=None)
     if best is None:
         return None
+    fit, short = fits[best] + 1.5 * (best in same), source.is_short and target.is_short
+    # In "put a cool egg", the word "cool" is no part of the object that "cool some apple" names.
+    while short and best[1] - best[0] > end - start and _frames(best, source, target, phrase):
+        best = (best[0] + 1, best[1])
     # In a long text, a few words of context agree by chance.
-    needed = 1.5 if max(len(source.folded), len(target.folded)) < 16 else 4
-    return best if fits[best] + 1.5 * (best in same) >= needed else None
+    return best if fit >= (1.5 if short else 4) else None
+
+
+def _frames(span: Span, source: Words, target: Words, phrase: list[str]) -> bool:
+    """Whether the first word of the span belongs to the sentence around the thing, not to its name."""
+    found = target.folded[span[0] : span[1]]
+    return found[0] not in phrase and (found[0] in source.places or found[-len(phrase) :] == phrase)
 
 
 def _is_number(word: str) -> bool:
@@ -106,9 +136,9 @@ def _is_number(word: str) -> bool:
 
 def _like_identifier(span: Span, source: Words, target: Words) -> Span | None:
     shape = shape_of(source.folded[span[0]])
-    alike = [word for word in target.places if not word.isalpha() and shape_of(word) == shape]
-    spans = [other for word in alike[:_MOST_PLACES] if is_identifier(word) for other in target.spans([word])]
-    if len(alike) == 1 and spans and not shape.startswith(("x", "/")):
+    alike = target.shaped(shape)
+    spans = [other for word in alike[:_MOST_PLACES] for other in target.spans([word])]
+    if len(alike) == len(source.shaped(shape)) == 1 and not shape.startswith(("x", "/")):
         return spans[0]
     fit, best = max(((_context(span, source, other, target), other) for other in spans), default=(0, None))
     return best if fit >= 3 else None

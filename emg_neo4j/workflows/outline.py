@@ -4,24 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import zip_longest
 
-from emg_neo4j.graph.actions import SHELL, command_of, fold
+from emg_neo4j.graph.actions import SHELL, command_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
-from emg_neo4j.wording import FUNCTION_WORDS, words
+from emg_neo4j.wording import words
 from emg_neo4j.workflows.commands import command_templates
+from emg_neo4j.workflows.phrases import LINKS, Name, clears_the_way, phrase_of
 
 LONGEST = 24  # steps
+IF_NEEDED = " (if needed)"
 
-_BRACKETED = re.compile(r"\s*(\w+) ?\[(.*)\]\s*", re.DOTALL)
-_VERB = re.compile(r"[^\W\d]+(?:[-.][^\W\d]+)*\d?")
+_VERB = re.compile(r"[a-z]+(?:[-_][a-z]+)*")
 _SLOTS = re.compile(r"<(\w+)[^<>]*>")
-_LONGEST_ACTION = 200
-_PLACE_WORDS = frozenset({"to", "from", "in", "on", "into", "onto", "in/on", "under"})
-_LINKS = FUNCTION_WORDS | _PLACE_WORDS
-_MOST_ARGUMENTS = 8
+_SEARCHES = frozenset({"search", "lookup", "query", "type"})
+_PLACE_LINKS = frozenset({"to", "from", "in", "into", "onto", "in/on", "under"})
+_LONGEST_COMMAND = 16  # words; anything longer is prose
+_MOST_ARGUMENTS = 16
 
 
 def outline_of(successes: Sequence[Run]) -> tuple[str, ...]:
@@ -54,7 +55,11 @@ def tool_of(template: str) -> str:
 @lru_cache(maxsize=8192)
 def kind_of(template: str) -> str:
     """What steps that differ only in their values share."""
-    return tool_of(template) if template.endswith(")") else _SLOTS.sub("<>", template)
+    return tool_of(template) if is_call(template) else _SLOTS.sub("<>", template)
+
+
+def is_call(template: str) -> bool:
+    return template.startswith("(", len(tool_of(template)))
 
 
 def without_repeats(steps: Sequence[str]) -> tuple[str, ...]:
@@ -71,9 +76,11 @@ def without_repeats(steps: Sequence[str]) -> tuple[str, ...]:
 
 def _sketch(run: Run) -> tuple[str, ...]:
     steps = [step for step in run.steps if step.valid and step.action.type != REPLY]
-    templates = [template for step in _without_search(steps, run.task) for template in _templates(step, run)]
+    templates = [
+        template + note for step, note in _without_search(steps) for template in _templates(step, run)
+    ]
     if any(step.action.tool or step.action.type == SHELL for step in steps):
-        # Calls change no location, so one that comes again is the same step for another record.
+        # A call that comes again is the same step, for another record.
         firsts: dict[str, str] = {}
         for template in templates:
             firsts.setdefault(kind_of(template), template)
@@ -81,92 +88,49 @@ def _sketch(run: Run) -> tuple[str, ...]:
     return without_repeats(templates)
 
 
-def _without_search(steps: list[NormalStep], task: str) -> list[NormalStep]:
-    """Leave out the places that were tried in vain, and the steps that name no object.
+def _without_search(steps: list[NormalStep]) -> list[tuple[NormalStep, str]]:
+    """Leave out looking around, and the places that the run passed through or tried in vain.
 
-    A verb searches if it is tried on three objects or more. Such a step counts only when the step of
-    substance before or after it uses its object, or the task names that object exactly.
+    Of a stretch of moves only the last counts. What was done to that place on arrival, such as opening it,
+    gets a note, as another place may not need it.
     """
-    objects = [_objects(step) for step in steps]
-    tried: dict[str, set[str]] = {}
-    for step, named in zip(steps, objects, strict=True):
-        if named:
-            tried.setdefault(step.action.type, set()).add(named[-1])
-    # "open door to kitchen" is about the kitchen: a first object that never changes says nothing.
-    fixed = {
-        verb
-        for verb in tried
-        if len(
-            {
-                named[0]
-                for step, named in zip(steps, objects, strict=True)
-                if named and step.action.type == verb
-            }
-        )
-        == 1
-    }
-    searching = [
-        bool(named)
-        and len(tried[step.action.type]) >= 3
-        and (len(named) == 1 or step.action.type in fixed)
-        and not words(task).find(named[-1])
-        for step, named in zip(steps, objects, strict=True)
-    ]
-    kept: list[NormalStep] = []
-    used: tuple[str, ...] | None = None
-    taken: set[int] = set()
-    for number in reversed(range(len(steps))):
-        step, named = steps[number], objects[number]
-        if named is None or used is None:
-            used, taken = named or (), set()
-        elif not named or step.action.label in taken:
+    phrases = [phrase_of(step.written if isinstance(step.written, str) else "") for step in steps]
+    kept: list[tuple[NormalStep, str]] = []
+    visit: list[tuple[NormalStep, str]] = []
+    place: Name = ()
+    for step, phrase, following in zip_longest(steps, phrases, phrases[1:]):
+        if not phrase.verb or step.action.type == SHELL:
+            kept.append((step, ""))
+        elif phrase.is_move:
+            visit, place = ([], ()) if phrase.is_directional else ([(step, "")], phrase.things[-1])
+        elif phrase.is_look or not phrase.things or (following and clears_the_way(phrase, following)):
             continue
-        elif named[-1] not in used and (searching[number] or _visited_in_vain(number, objects, searching)):
-            continue
-        elif not searching[number] and (len(named) > 1 or named[-1] not in used):
-            used, taken = named, set()
-        taken.add(step.action.label)
-        kept.append(step)
-    return kept[::-1]
-
-
-def _visited_in_vain(number: int, objects: list[tuple[str, ...] | None], searching: list[bool]) -> bool:
-    """Whether a step only goes on with the object of a searching step, as opening what was walked to."""
-    named = objects[number]
-    while number and objects[number - 1] == named:
-        number -= 1
-    return searching[number]
-
-
-def _objects(step: NormalStep) -> tuple[str, ...] | None:
-    """The things that a sentence-like action names, or None for any other action."""
-    written = step.written
-    if not isinstance(written, str) or step.action.type == SHELL or _BRACKETED.fullmatch(written):
-        return None
-    return tuple(phrase for is_link, phrase in _phrases(fold(written[:_LONGEST_ACTION])) if not is_link)
-
-
-@lru_cache(maxsize=8192)
-def _phrases(action: str) -> tuple[tuple[bool, str], ...]:
-    """What follows the verb, split into links such as "from" and the phrases between them."""
-    groups = groupby(action.split()[1:], lambda word: word in _LINKS)
-    return tuple((is_link, " ".join(group)) for is_link, group in groups)
+        elif phrase.things == (place,) and visit:
+            visit.append((step, IF_NEEDED))
+        else:
+            kept += [*visit, (step, "")]
+            visit = []
+    return kept + visit
 
 
 def _templates(step: NormalStep, run: Run) -> Iterator[str]:
-    if (command := command_of(step.written, run.profile)) is not None:
+    if (command := command_of(step.written, run.profile)) is not None and not _is_bracketed(step):
         yield from command_templates(command, run.task)
     elif isinstance(step.written, ToolCall):
         yield _call(step, run.task)
-    elif match := _BRACKETED.fullmatch(step.written):
-        verb = match[1].lower()
-        yield f"{verb}[{placeholder('answer') if is_answer(verb) else slot(match[2], run.task, _role(verb))}]"
-    elif step.written.strip() and len(step.written) <= _LONGEST_ACTION:
-        yield from _sentence(" ".join(step.written.split()), run.task)
+    elif _VERB.fullmatch((phrase := phrase_of(step.written)).verb):
+        if is_answer(phrase.verb):
+            yield phrase.text((placeholder("answer"),))
+        elif phrase.verb in _SEARCHES:
+            yield phrase.text((slot(step.action.target, run.task, "query"),))
+        elif phrase.bracketed:
+            yield phrase.text((slot(step.written.partition("[")[2].rstrip()[:-1], run.task),))
+        elif len(phrase.words) <= _LONGEST_COMMAND:
+            yield _sentence(step.written, run.task)
 
 
-def _role(verb: str) -> str:
-    return "query" if verb in ("search", "lookup", "query", "type") else "object"
+def _is_bracketed(step: NormalStep) -> bool:
+    return isinstance(step.written, str) and phrase_of(step.written).bracketed
 
 
 def _call(step: NormalStep, task: str) -> str:
@@ -178,22 +142,32 @@ def _call(step: NormalStep, task: str) -> str:
     return f"{literal(tool)}({', '.join(arguments)})"
 
 
-def _sentence(action: str, task: str) -> Iterator[str]:
-    verb, *rest = action.split()
-    verb = verb.lower().rstrip(":")
-    if not _VERB.fullmatch(verb) or not (rest or action.islower()):
-        return  # Not a command, so it may be an answer.
-    if is_answer(verb) or _role(verb) == "query":
-        yield f"{verb} {placeholder('answer') if is_answer(verb) else slot(' '.join(rest), task, 'query')}"
-        return
-    parts = [verb]
-    for is_link, phrase in _phrases(action):
-        is_place = parts[-1] in _PLACE_WORDS and (len(parts) > 2 or parts[-1] == "to")
-        parts.append(phrase if is_link else _noun(phrase, task, "place" if is_place else "object"))
-    yield " ".join(parts)
+@lru_cache(maxsize=8192)
+def _sentence(action: str, task: str) -> str:
+    phrase = phrase_of(action)
+    parts = [phrase.verb]
+    for is_link, part in phrase.parts:
+        if is_link:
+            parts += part
+            continue
+        if parts[-1] == "and":  # The rest of a description, as in "pot containing tree and soil".
+            parts.pop()
+            continue
+        role = "place" if phrase.is_move or (len(parts) > 2 and parts[-1] in _PLACE_LINKS) else "object"
+        # "mug 2" is one of several mugs, and the number means nothing in another run.
+        kind = " ".join(word for word in part if not (word.isdigit() and len(word) < 3))
+        # The phrase is in lower case. A name keeps its capitals, and so stays private.
+        written = re.search(re.escape(kind), action, re.IGNORECASE) if not action.islower() else None
+        value = written[0] if written else kind
+        parts.append(placeholder(role) if _is_a_choice(value, task) else slot(value, task, role))
+    return " ".join(parts)
 
 
-def _noun(phrase: str, task: str, name: str) -> str:
-    # "mug 2" is one of several mugs, and the number means nothing in another run.
-    kind = re.sub(r" \d{1,2}\b|^(?:the|an?) ", "", phrase)
-    return slot(kind, task, name)
+def _is_a_choice(value: str, task: str) -> bool:
+    """Whether the task offers it under a condition, as "if it is hot, the red box; if not, the blue box"."""
+    text = words(task)
+    span = text.find(value) if " " in value and "if" in text.places else None
+    if span is None:
+        return False
+    kinds = text.places[text.folded[span[1] - 1]]
+    return any(text.folded[place - 1] not in (text.folded[span[1] - 2], *LINKS) for place in kinds)

@@ -1,19 +1,21 @@
 """A task's outline, checked against those of similar tasks, and its wording for a new task."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from pydantic import Field
 
-from emg_neo4j.slots import SHARED_BY, fill, is_answer, settle, transfer, values_of
+from emg_neo4j.slots import SHARED_BY, fill, is_answer, settle, transfer, unbound, values_of
 from emg_neo4j.text import digest, printable
 from emg_neo4j.trajectory import Frozen
 from emg_neo4j.wording import words
-from emg_neo4j.workflows.outline import kind_of, tool_of, without_repeats
+from emg_neo4j.workflows.outline import IF_NEEDED, is_call, kind_of, tool_of, without_repeats
+from emg_neo4j.workflows.phrases import phrase_of
 
+_TASK_PLACE = re.compile(r"<place@[\d-]+>$|<object@[\d-]+>(?= \(if needed\)$)")
 _UNFILLED = re.compile(r"\b(\w+)=(<\1>)")
 
 
@@ -43,30 +45,76 @@ def workflow_of(own: Outline, similar: Sequence[Outline]) -> Workflow | None:
     others = _distinct(own, similar)
     steps: Sequence[str] = own.steps
     if not steps:
-        if len(others) < 2:
+        nearest = next((other for other in others if not _asks_more(own.task, other.task, other.steps)), None)
+        if nearest is None:
             return None
-        nearest = others.pop(0)
+        others.remove(nearest)
         steps = [transfer(step, nearest.task, own.task) for step in nearest.steps]
     kept = []
     for step, peers in zip(steps, _peers(steps, others), strict=True):
-        # A task's own runs vouch for what it names and for how it ends. All else needs a second task.
-        essential = None in values_of(step) or step == steps[-1] or _asked_for(step, own.task)
-        if peers or (own.steps and (essential or len(others) < 2)):
+        # A task's own runs vouch for the steps that it names. All others need a second task.
+        named = _asked_for(step, own.task) or (None in values_of(step) and not is_call(step))
+        if peers or (own.steps and (named or len(others) < 2)):
             kept.append(_generalized(step, peers))
-    workflow = Workflow.of(without_repeats(kept))
-    return workflow if sum(not is_answer(tool) for tool in workflow.tools) >= 2 else None
+    workflow = Workflow.of(without_repeats(_aimed(_without_idle_moves(kept))))
+    return workflow if _says_something(workflow.steps) else None
 
 
 def workflow_text(workflow: Workflow, source_task: str, query: str) -> str:
-    """The steps on one line, in the words of `query`. `source_task` is a task that shares the workflow."""
-    lines = []
-    for step in workflow.steps:
-        line = _UNFILLED.sub(r"\2", fill(step, source_task, query))
-        doubtful = (
-            _asked_for(step, source_task) and not _asked_for(step, query) and step != workflow.steps[-1]
-        )
-        lines.append(f"{line} (if needed)" if doubtful else line)
-    return printable(" → ".join(without_repeats(lines)))
+    """The steps on one line, in the words of `query`; empty if they would mislead it, or tell it nothing.
+
+    `source_task` is a task that shares the workflow.
+    """
+    steps = list(workflow.steps)
+    asked = [step for step in steps if _asked_for(step, source_task)]
+    unwanted = [step for step in asked if not _asked_for(step, query)]
+    # The new task asks for something else, so only the way there is shared.
+    diverges = bool(asked) and unwanted == asked
+    if diverges:
+        steps = _without_idle_moves(steps[: steps.index(asked[0])])
+    lines = [fill(step, source_task, query) for step in steps]
+    if not _says_something(lines) or (diverges and not is_call(asked[0])):
+        return ""
+    if _asks_more(query, source_task, steps):
+        return ""
+    notes = (IF_NEEDED if step in unwanted and not step.endswith(IF_NEEDED) else "" for step in steps)
+    lines = [_UNFILLED.sub(r"\2", line) + note for line, note in zip(lines, notes, strict=True)]
+    return printable(" → ".join([*without_repeats(lines), *["…"] * diverges]))
+
+
+def _asks_more(query: str, source_task: str, steps: Sequence[str]) -> bool:
+    """Whether a short task is the source and more, as "put a clean mug there" is "put a pen there"."""
+    new, source = words(query), words(source_task)
+    if not (new.is_short and source.is_short) or any(map(is_call, steps)):
+        return False
+    text = " ".join(steps)
+    dropped = source.content - new.content - words(fill(text, source_task, source_task)).content
+    return not dropped and bool(new.content - source.content - words(fill(text, source_task, query)).content)
+
+
+def _says_something(steps: Sequence[str]) -> bool:
+    """Any agent would think of "search[<query>]" or "python <file>". It takes tools, or a thing by name."""
+    steps = [step for step in steps if not is_answer(tool_of(step))]
+    specific = any(is_call(step) or None in values_of(step) or _names_a_thing(step) for step in steps)
+    return specific and len(set(map(tool_of, steps))) >= 2
+
+
+def _names_a_thing(step: str) -> bool:
+    return any(not word.startswith("<") for word in phrase_of(step.removesuffix(IF_NEEDED)).content)
+
+
+def _without_idle_moves(steps: Sequence[str]) -> list[str]:
+    """The steps without the moves that led to a step which has been left out."""
+    moves = [phrase_of(step).is_move for step in steps]
+    return [step for number, step in enumerate(steps) if not all(moves[number : number + 2])]
+
+
+def _aimed(steps: list[str]) -> list[str]:
+    """A move to "<place>" goes to the task's place, if that is where the next step happens."""
+    for number, (step, following) in enumerate(pairwise(steps)):
+        if phrase_of(step).is_move and (place := _TASK_PLACE.search(following)):
+            steps[number] = step.replace("<place>", place[0].replace("<object", "<place"))
+    return steps
 
 
 def _distinct(own: Outline, similar: Sequence[Outline]) -> list[Outline]:
@@ -93,9 +141,15 @@ def _peers(steps: Sequence[str], others: Sequence[Outline]) -> list[list[str]]:
 
 
 def _generalized(step: str, peers: list[str]) -> str:
-    """The step with only those of its values that several tasks, and most that took the step, agree on."""
-    tasks = Counter(value for template in (step, *peers) for value in set(values_of(template)))
-    return settle(step, lambda value: tasks[value] >= max(SHARED_BY, 0.7 * (len(peers) + 1)))
+    """The step with only the slots and values that most of the tasks which took it agree on."""
+    values = values_of(step)
+    rows = [values, *(row for row in map(values_of, peers) if len(row) == len(values))]
+    votes = [column.count(column[0]) for column in zip(*rows, strict=True)]
+    # A mug that happened to lie where it had to be put looks like a slot, until other tasks disagree.
+    chance = [n for n, value in enumerate(values) if value is None and 2 * votes[n] < len(rows)]
+    needed = max(SHARED_BY, 0.75 * len(rows))
+    general = {value for value, count in zip(values, votes, strict=True) if count >= needed}
+    return settle(step if is_call(step) else unbound(step, chance), general.__contains__)
 
 
 def _asked_for(step: str, task: str) -> bool:
