@@ -1,157 +1,177 @@
-"""A correction's key edits, as advice for a similar task. It says what kind of thing went wrong, never with what."""
+"""A correction's key edits as advice for a similar task: what kind of thing went wrong, never with what."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from emg_neo4j.corrections import Correction, KeyEdit
-from emg_neo4j.graph.actions import CALL, SHELL, Action, command_of
+from emg_neo4j.graph.actions import CALL, SHELL, command_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.findings import edit_findings, trusted_edits
-from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, kind_of, topic_of
+from emg_neo4j.lessons.privacy import is_common_name
+from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, kind_of, pattern_of, topic_of
 from emg_neo4j.lessons.values import Advice
-from emg_neo4j.slots import is_answer, literal, slot, values_of
+from emg_neo4j.slots import is_answer, is_identifier, literal, settle, slot, values_of
 from emg_neo4j.trajectory import REPLY
 from emg_neo4j.workflows.commands import command_templates
 
-_MOST_ARGUMENTS = 2
+_MOST_PARTS = 2
 
-Told = tuple[str, list[Action]]  # a sentence, and the actions that it names
+
+class _Told(NamedTuple):
+    text: str  # it completes "The run failed because it ..."
+    steps: Sequence[NormalStep] = ()  # those whose tools it names
 
 
 def correction_advice(correction: Correction, failed: Run, successful: Run) -> Advice | None:
-    """None if the key edits say nothing that another task could use."""
-    sentences, tools, lessons = [], [], []
+    """The advice, whose slots point into the failed run's task, or None if no other task could use it."""
+    texts: list[str] = []
+    tools: list[str] = []
+    lessons: list[str] = []
     for index, edit in trusted_edits(correction):
         if told := _told(edit, failed, successful):
-            sentences.append(told[0])
-            tools += map(topic_of, told[1])
+            texts.append(told.text)
+            tools += (topic_of(step.action) for step in told.steps if is_common_name(step))
             lessons += (finding.lesson for finding in edit_findings(correction, index, failed, successful))
-    if not sentences:
+    if not texts:
         return None
     opening = "A run on a similar task " + ("may have failed" if correction.speculative else "failed")
     return Advice(
-        template=f"{opening} because it {'; it also '.join(dict.fromkeys(sentences))}.",
+        template=f"{opening} because it {'; it also '.join(dict.fromkeys(texts))}.",
         tools=tuple(dict.fromkeys(tools)),
         lessons=tuple(dict.fromkeys(lessons)),
     )
 
 
-def _told(edit: KeyEdit, failed: Run, successful: Run) -> Told | None:
+def _told(edit: KeyEdit, failed: Run, successful: Run) -> _Told | None:
     ours = None if edit.failed_step is None else failed.steps[edit.failed_step]
     theirs = None if edit.successful_step is None else successful.steps[edit.successful_step]
-    actions = [step.action for step in (ours, theirs) if step]
-    if any(action.type == SHELL for action in actions):
-        return _commands(theirs, failed, successful) if theirs and edit.kind == "missing" else None
-    if any(action.type == REPLY or is_answer(action.name) for action in actions):
+    steps = [step for step in (ours, theirs) if step]
+    if any(step.action.type == SHELL for step in steps):
+        return _commands(theirs, failed) if theirs and edit.kind == "missing" else None
+    if any(
+        step.action.type == REPLY or is_answer(step.action.name) or not is_common_name(step) for step in steps
+    ):
         return None
-    # The slots point into the failed run's task, which is the one that a new task is matched with.
     task = failed.task
     if edit.kind == "missing" and theirs:
-        done = any(step.valid and step.action.name == theirs.action.name for step in failed.steps)
-        if done and is_phrase(theirs.action) and None not in values_of(_shown(theirs.action, task)):
-            return None
-        verb = "left out a further" if done else "left out"
-        return f"{verb} {_shown(theirs.action, task)}", [theirs.action]
+        return _missing(theirs, failed)
     if edit.kind == "extra" and ours:
-        return _extra(ours.action, successful, task)
+        return _extra(ours, successful, task)
     if edit.kind == "loop" and ours:
-        return f"kept repeating {_shown(ours.action, task)} with nothing new to show for it", [ours.action]
-    if not (ours and theirs) or edit.failed_step is None or edit.successful_step is None:
+        return _Told(f"kept trying `{literal(pattern_of(ours, '<object>', '<place>'))}` to no effect", [ours])
+    if not (ours and theirs):
         return None
     if edit.kind == "order":
-        return f"did {_shown(ours.action, task)} before {_shown(theirs.action, task)}, not after", actions
-    if ours.action.type == CALL and ours.action.name == theirs.action.name:
-        before = successful.steps[: edit.successful_step]
-        names = list(filter(FIELD_NAME.fullmatch, edit.arguments))[:_MOST_ARGUMENTS]
-        faults = [_fault(name, ours.action, theirs.action, task, before) for name in names]
-        if faults:
-            outcome = "was refused after calling" if edit.kind == "refused" else "called"
-            told = " and ".join(faults)
-            return f"{outcome} {_shown(ours.action, task)} with {told}", [ours.action]
+        first, second = _shown(ours, task), _shown(theirs, task)
+        return _Told(f"did {first} before {second}, not after", steps) if first != second else None
+    before = successful.steps[: edit.successful_step]
+    names = list(filter(FIELD_NAME.fullmatch, edit.arguments))[:_MOST_PARTS]
+    if names and ours.action.type == CALL and ours.action.name == theirs.action.name:
+        faults = [_fault(name, ours, theirs, task, before) for name in names]
+        verb = "called" if ours.valid else "was refused after calling"
+        text = f"{verb} {_shown(ours, task)} with {' and '.join(fault.text for fault in faults)}"
+        return _Told(text, [ours, *(step for fault in faults for step in fault.steps)])
     if edit.kind == "refused":
-        return _premature(
-            theirs.action, failed.steps[: edit.failed_step], successful.steps[: edit.successful_step], task
-        )
-    return _replaced(ours.action, theirs.action, task)
+        return _premature(theirs, failed.steps[: edit.failed_step], before, task)
+    return _replaced(ours, theirs, task)
 
 
-def _shown(action: Action, task: str) -> str:
+def _shown(step: NormalStep, task: str, role: str = "object") -> str:
     """A tool's name, or a text action with slots for its objects."""
-    if not is_phrase(action):
-        return f"`{literal(action.name)}`"
-    target = action.target and slot(kind_of(action.target), task, "object")
-    destination = action.destination and slot(kind_of(action.destination), task, "place")
-    parts = [literal(action.name), target, action.arguments.get("preposition"), destination]
-    return f"`{' '.join(filter(None, parts))}`"
+    if not is_phrase(step.action):
+        return f"`{literal(step.action.name)}`"
+    target = slot(kind_of(step.action.target), task, role)
+    destination = slot(kind_of(step.action.destination), task, "place")
+    # Where the old task's things happened to lie says nothing of the new task's.
+    return settle(f"`{pattern_of(step, target, destination)}`", lambda _: False)
 
 
-def _extra(action: Action, successful: Run, task: str) -> Told | None:
-    used = any(step.valid and step.action.name == action.name for step in successful.steps)
-    if not is_phrase(action):
-        need = "once more than the task needed" if used else "when the task did not call for it or allow it"
-        return f"called {_shown(action, task)} {need}", [action]
-    if action.target and None not in values_of(slot(kind_of(action.target), task)):
-        return f"used `{literal(action.name)}` on something that the task does not name", [action]
-    return None if used else (f"did {_shown(action, task)}, which the successful run never did", [action])
+def _from_task(step: NormalStep, task: str) -> int:
+    """How many of the step's objects the task names."""
+    return values_of(_shown(step, task)).count(None)
 
 
-def _replaced(ours: Action, theirs: Action, task: str) -> Told | None:
-    wrong, right = _shown(ours, task), _shown(theirs, task)
-    if ours.name != theirs.name:
-        return f"did {wrong} in place of {right}", [ours, theirs]
-    if [value for value in values_of(right) if value is None] <= [v for v in values_of(wrong) if v is None]:
-        return None  # The task's words do not tell the two apart.
-    return f"used `{literal(ours.name)}` on something other than the task names, in place of {right}", [
-        theirs
-    ]
+def _has(run: Run, step: NormalStep) -> bool:
+    return any(other.valid and other.action.name == step.action.name for other in run.steps)
+
+
+def _missing(step: NormalStep, failed: Run) -> _Told | None:
+    shown = _shown(step, failed.task)
+    if not _has(failed, step):
+        return _Told(f"left out {shown}", [step])
+    if not is_phrase(step.action):
+        return _Told(f"called {shown} fewer times than the task needed", [step])
+    if not _from_task(step, failed.task):
+        return None
+    again = any(other.valid and _shown(other, failed.task) == shown for other in failed.steps)
+    return _Told(f"did {shown} fewer times than the task needed" if again else f"left out {shown}", [step])
+
+
+def _extra(step: NormalStep, successful: Run, task: str) -> _Told | None:
+    shown, needed = _shown(step, task), _has(successful, step)
+    if not is_phrase(step.action):
+        why = "more times than the task needed" if needed else "when the task did not call for it or allow it"
+        return _Told(f"called {shown} {why}", [step])
+    if not needed:
+        return _Told(f"did {shown}, which the successful run never did", [step])
+    if step.action.target and not _from_task(step, task):
+        return _Told(f"did {shown} with something that the task does not name", [step])
+    return None
+
+
+def _replaced(ours: NormalStep, theirs: NormalStep, task: str) -> _Told | None:
+    right = _shown(theirs, task)
+    if ours.action.name != theirs.action.name:
+        return _Told(f"did {_shown(ours, task)} in place of {right}", [ours, theirs])
+    if _from_task(theirs, task) > _from_task(ours, task):
+        return _Told(f"chose something that the task does not name, where {right} was right", [theirs])
+    return None
 
 
 def _premature(
-    action: Action, ours: tuple[NormalStep, ...], theirs: tuple[NormalStep, ...], task: str
-) -> Told | None:
+    step: NormalStep, ours: Sequence[NormalStep], theirs: Sequence[NormalStep], task: str
+) -> _Told | None:
     """A refused action that worked in the successful run, right after a step that the failed run lacked."""
     mine, before = (
-        next((step.action for step in reversed(steps) if step.valid and step.action.type != REPLY), None)
+        next((each for each in reversed(steps) if each.valid and each.action.type != REPLY), None)
         for steps in (ours, theirs)
     )
-    if before is None or before.name == action.name or (mine and mine.label == before.label):
+    if before is None or before.action.name == step.action.name or before.action.type == SHELL:
         return None
-    return f"tried {_shown(action, task)} without first doing {_shown(before, task)}", [action, before]
+    if mine and mine.action.label == before.action.label:
+        return None
+    first = _shown(before, task, "place" if before.action.target != step.action.target else "object")
+    return _Told(f"tried {_shown(step, task)} without first doing {first}", [step, before])
 
 
-def _fault(name: str, ours: Action, theirs: Action, task: str, before: tuple[NormalStep, ...]) -> str:
+def _fault(name: str, ours: NormalStep, theirs: NormalStep, task: str, before: Sequence[NormalStep]) -> _Told:
     """How an argument was wrong, and where the successful run got the right value."""
-    old, new = ours.arguments.get(name), theirs.arguments.get(name)
+    old, new = ours.action.arguments.get(name), theirs.action.arguments.get(name)
     if old is None or new is None:
-        return f"no `{name}`" if old is None else f"a needless `{name}`"
+        return _Told(f"no `{name}`" if old is None else f"a needless `{name}`")
     if isinstance(old, list) and isinstance(new, list):
         if len(old) != len(new):
-            return f"too {'few' if len(old) < len(new) else 'many'} items in `{name}`"
+            return _Told(f"too {'few' if len(old) < len(new) else 'many'} items in `{name}`")
         new = next((item for item in new if item not in old), None)
-    if type(old) in (int, float) and type(new) in (int, float):
-        return f"`{name}` too {'low' if old < new else 'high'}"
-    return f"the wrong `{name}`{_source(new, task, before) if isinstance(new, str) else ''}"
-
-
-def _source(text: str, task: str, before: tuple[NormalStep, ...]) -> str:
-    if len(text) < 3:
-        return ""
-    if text in task:
-        return " (the request gave the right one)"
+    elif type(old) in (int, float) and type(new) in (int, float):
+        return _Told(f"`{name}` too {'low' if old < new else 'high'}")
+    wrong = f"the wrong `{name}`"
+    if not isinstance(new, str) or not is_identifier(new):
+        return _Told(wrong)
+    if new in task:
+        return _Told(f"{wrong} (the request gave the right one)")
     calls = (step for step in reversed(before) if step.valid and step.action.type == CALL)
-    tool = next(
-        (step.action.name for step in calls if text in step.result and text not in str(step.written)), None
-    )
-    return f" (the right one was in the result of `{literal(tool)}`)" if tool else ""
+    if source := next((step for step in calls if new in step.result and new not in str(step.written)), None):
+        return _Told(f"{wrong} (the right one was in the result of {_shown(source, task)})", [source])
+    return _Told(wrong)
 
 
-def _commands(theirs: NormalStep, failed: Run, successful: Run) -> Told | None:
+def _commands(theirs: NormalStep, failed: Run) -> _Told | None:
     """The parts of a command that the failed run had nothing like."""
 
     def parts(step: NormalStep) -> Iterator[str]:
-        return command_templates(command_of(step.written, successful.profile) or "", failed.task)
+        return command_templates(command_of(step.written, failed.profile) or "", failed.task)
 
     done = {part for step in failed.steps if step.valid for part in parts(step)}
-    missing = list(dict.fromkeys(part for part in parts(theirs) if part not in done))[:2]
-    if not missing:
-        return None
-    return f"left out {' and '.join(f'`{part}`' for part in missing)}", [theirs.action]
+    missing = list(dict.fromkeys(part for part in parts(theirs) if part not in done))[:_MOST_PARTS]
+    return _Told(f"left out {' and '.join(f'`{part}`' for part in missing)}", [theirs]) if missing else None

@@ -1,18 +1,18 @@
-"""The steps of one topic as a table. A set of steps is the bits of an integer, which makes searching it cheap."""
+"""The steps of one topic as a table. A set of steps is the bits of an integer, so search is cheap."""
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.conditions import Clause
 from emg_neo4j.lessons.privacy import letters_of, personal_words
 from emg_neo4j.lessons.situations import situations_of
-from emg_neo4j.lessons.topics import pattern_of, topic_of
+from emg_neo4j.lessons.topics import pattern_of, per_run, steps_by_topic
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
 
@@ -20,6 +20,7 @@ from emg_neo4j.slots import SHARED_BY
 _FEW_TASKS = 8
 _MOST_CHOICES = 12
 _MOST_LIMITS = 24
+_FROM_DATA = re.compile(r'"[^"]*"|\.[\w.-]+(?=`)|(?<=the `)[\w-]+')
 
 # How far-fetched a fact is as the cause of a mistake when it is true, and when it is false (None: never).
 # A precondition that was not met is the usual cause. The first prefix that matches counts.
@@ -39,6 +40,7 @@ _ODDS: dict[str, tuple[float | None, float | None]] = {
     "preceded by": (2.5, 0.6),
     "followed by": (None, 1),
     "showing the word": (2, 3),
+    "one with": (3, 1.5),
     "one that was given": (1.5, 0.4),
     "taken from": (None, 0),
     "of the form": (None, 0.5),
@@ -76,13 +78,13 @@ class Cases:
         self._bits: dict[tuple[str, int | None], int] = {}
         self._of_task: dict[str, int] = defaultdict(int)
         for run in self.runs.values():
-            for number, step in enumerate(run.steps):
-                if topic_of(step.action) == topic:
-                    bit = self._bits[run.id, number] = 1 << len(self.all)
-                    self.all.append(Case(run, number))
-                    self._of_task[run.task_key] |= bit
-                    self.accepted |= bit * step.valid
-                    self.succeeded |= bit * (step.valid and run.success is True)
+            for number in steps_by_topic(run).get(topic, ()):
+                bit = self._bits[run.id, number] = 1 << len(self.all)
+                self.all.append(Case(run, number))
+                self._of_task[run.task_key] |= bit
+                if run.steps[number].valid:
+                    self.accepted |= bit
+                    self.succeeded |= bit if run.success else 0
 
     def at(self, findings: Iterable[Finding]) -> int:
         return sum({self._bits.get((finding.run, finding.step), 0) for finding in findings})
@@ -104,9 +106,7 @@ class Cases:
     @cached_property
     def pattern(self) -> str:
         """The action as it is most often worded when it is accepted."""
-        patterns = Counter(
-            pattern_of(case.step.action) for case in (self.among(self.accepted) or self.all)[:100]
-        )
+        patterns = Counter(pattern_of(case.step) for case in (self.among(self.accepted) or self.all)[:100])
         return max(sorted(patterns), key=patterns.__getitem__, default=self.topic)
 
     def among(self, cases: int) -> list[Case]:
@@ -134,14 +134,14 @@ class Cases:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        """Every clause that may be shown to another task, the likeliest first, and one for each set of cases."""
+        """The clauses that any task may be shown, the likeliest first, and one for each set of cases."""
         kinds: dict[int, tuple[float, str, Clause]] = {}
         for subject, facts in self.facts.items():
             for clause, cases in [*self._worded(subject, facts), *self._numeric(subject, facts)]:
                 prefix = next(prefix for prefix in _ODDS if clause.fact.startswith(prefix))
                 odds = _ODDS[prefix][not clause.true]
                 if odds is not None and cases:
-                    distant = " from `" in subject
+                    distant = " from `" in subject or subject.startswith("the <")
                     kind = f"{prefix} {distant} {clause.limit is None and clause.true} {clause.limit is None}"
                     entry = (odds + 2 * distant + (clause.limit is not None), kind, clause)
                     kinds[cases] = min(kinds.get(cases, entry), entry)
@@ -152,13 +152,12 @@ class Cases:
             for cases, (odds, kind, clause) in kinds.items()
         )
 
-    def is_general(self, fact: str, cases: int) -> bool:
-        """Whether the word that a fact quotes, if it quotes one, belongs to no task or person."""
-        if '"' not in fact or fact.startswith(("of the form", "worded with")):
+    def is_general(self, fact: str, cases: int, subject: str = "") -> bool:
+        """Whether the values and inner keys that a clause shows belong to no task or person."""
+        shown = _FROM_DATA.findall(f"{subject} {fact}")
+        if not shown or fact.startswith(("of the form", "worded with")):
             return True
-        if self.tasks(cases) < SHARED_BY:
-            return False
-        return self.personal.isdisjoint(letters_of(fact.partition('"')[2]))
+        return self.tasks(cases) >= SHARED_BY and self.personal.isdisjoint(letters_of(" ".join(shown)))
 
     @cached_property
     def personal(self) -> set[str]:
@@ -166,23 +165,22 @@ class Cases:
 
     def _worded(self, subject: str, facts: dict[str | float, int]) -> Iterable[tuple[Clause, int]]:
         known = facts.get("", 0)
-        is_field = subject.startswith(("the `", "the value"))
-        if is_field and (len(facts) > _MOST_CHOICES + 1 or self.tasks(known) < SHARED_BY):
+        if subject.startswith(("the `", "the value")) and len(facts) > _MOST_CHOICES + 1:
             return
         for fact, cases in facts.items():
-            if fact and isinstance(fact, str) and self.is_general(fact, cases):
+            if fact and isinstance(fact, str) and self.is_general(fact, cases, subject):
                 yield Clause(subject, fact), cases
                 yield Clause(subject, fact, False), known & ~cases
 
     def _numeric(self, subject: str, facts: dict[str | float, int]) -> Iterable[tuple[Clause, int]]:
         numbers = sorted((number, cases) for number, cases in facts.items() if isinstance(number, float))
         known = above = sum(cases for _, cases in numbers)
-        if self.tasks(known) < SHARED_BY:
+        if not numbers or self.tasks(known) < SHARED_BY or not self.is_general("", known, subject):
             return
-        limits = []
+        limits: list[tuple[int, float, int]] = []
         for (low, cases), (high, _) in pairwise(numbers):
             above &= ~cases
-            limits.append((*_roundest(low, high), above))
+            limits += ((rank, limit, above) for rank, limit in islice(_round_numbers(low, high), 1))
         # Rules are set at round numbers, and a round number is nobody's data.
         for _, limit, above in sorted(limits)[:_MOST_LIMITS]:
             fact = f"above {limit:f}".rstrip("0").rstrip(".")
@@ -190,21 +188,16 @@ class Cases:
             yield Clause(subject, fact, False, limit), known & ~above
 
 
-_personal: WeakKeyDictionary[Run, set[str]] = WeakKeyDictionary()
-
-
+@per_run
 def _personal_words_of(run: Run) -> set[str]:
-    if (words := _personal.get(run)) is None:
-        words = _personal[run] = personal_words(run.steps)
-    return words
+    return personal_words(run.steps)
 
 
-def _roundest(low: float, high: float) -> tuple[int, float]:
-    """The number from `low` up to, but short of, `high` with the fewest digits, after a rank of that."""
+def _round_numbers(low: float, high: float) -> Iterator[tuple[int, float]]:
+    """Round numbers from `low` up to, but short of, `high`, the roundest first, each after its rank."""
     if low <= 0 < high:
-        return 0, 0.0
-    top = math.floor(math.log10(max(abs(low), abs(high))))
-    for rank, size in enumerate(f * 10.0**power for power in range(top, -4, -1) for f in (5, 1)):
+        yield 0, 0.0
+    top = max(math.floor(math.log10(max(abs(low), abs(high)))), -1)
+    for rank, size in enumerate(times * 10.0 ** (top - lower) for lower in range(3) for times in (5, 1)):
         if (limit := round(math.ceil(low / size) * size, 4)) < high:
-            return rank, limit
-    return 99, round(low, 4)
+            yield rank, limit

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from emg_neo4j.lessons.situations import Situation
+from emg_neo4j.lessons.situations import OBSERVATION, PAST, Situation
 
 ALWAYS = "always"
 _AND = " and "
@@ -24,6 +24,11 @@ class Clause(NamedTuple):
         if isinstance(known, float):
             return self.limit is not None and (known > self.limit) == self.true
         return known is not None and self.limit is None and (self.fact in known) == self.true
+
+    @property
+    def is_circumstantial(self) -> bool:
+        """Whether it is about what merely surrounds the action, which often stands in for a plainer cause."""
+        return self.subject.startswith((OBSERVATION, PAST, "the <target> of"))
 
     def __str__(self) -> str:
         return f"{self.subject} is {'' if self.true else 'not '}{self.fact}"

@@ -4,14 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.lessons.cases import Cases
 from emg_neo4j.lessons.conditions import spell
 from emg_neo4j.lessons.drafts import Draft, covered
 from emg_neo4j.lessons.habits import habit_draft
 from emg_neo4j.lessons.mistakes import argument_draft, omission_draft, risk_draft
-from emg_neo4j.lessons.privacy import words_of
+from emg_neo4j.lessons.privacy import is_common_name, words_of
 from emg_neo4j.lessons.refusals import refusal_draft
 from emg_neo4j.lessons.topics import is_phrase
 from emg_neo4j.lessons.values import Finding, Lesson
@@ -50,7 +49,12 @@ def derive_lessons(topic: str, runs: Sequence[Run], findings: Sequence[Finding])
     drafts = (_DRAFTERS[group[0].kind](cases, group) for group in groups.values())
     lessons = [_lesson(cases, draft) for draft in drafts if draft]
     # A habit whose breach is known to be refused, or to make runs fail, is told once, by that lesson.
-    stated = {tool for lesson in lessons if lesson.conditions for tool in lesson.tools[1:]}
+    stated = {
+        tool
+        for lesson in lessons
+        if lesson.conditions and lesson.kind != "habit"
+        for tool in lesson.tools[1:]
+    }
     return [
         lesson
         for lesson in lessons
@@ -62,8 +66,8 @@ def lesson_text(lesson: Lesson, query: str) -> str:
     """The lesson's text, with each slot filled for which the new task names exactly one thing."""
     if not lesson.fillers:
         return lesson.text
-    words = set(words_of(query))
-    named = [filler.split(" ") for filler in lesson.fillers if filler.rpartition(" ")[2] in words]
+    words = f" {' '.join(words_of(query))} "
+    named = [filler.split(" ", 1) for filler in lesson.fillers if f" {filler.partition(' ')[2]} " in words]
     counts = Counter(slot for slot, _ in named)
     filled = {slot: word for slot, word in named if counts[slot] == 1}
     return _OWN_SLOT.sub(lambda slot: filled.get(slot[0], slot[0]), lesson.text)
@@ -74,7 +78,9 @@ def _lesson(cases: Cases, draft: Draft) -> Lesson:
     tasks = cases.tasks_of(draft.findings)
     speculative = all(finding.speculative for finding in draft.findings)
     if draft.rules or first.kind == "habit":
-        hits = cases.tasks(cases.at(draft.findings) & covered(draft.rules)) or tasks
+        hits = (
+            tasks if first.kind == "habit" else cases.tasks(cases.at(draft.findings) & covered(draft.rules))
+        )
         confidence = (hits + 1) / (hits + cases.tasks(draft.against) + 2)
     else:
         # With no condition, it is only as sure as the mistake is common.
@@ -106,7 +112,8 @@ def _fillers(cases: Cases) -> tuple[str, ...]:
     fillers = (
         f"{slot} {fact[3:-1]}"
         for slot, facts in cases.facts.items()
-        if (facts.get("named in the task", 0) & good).bit_count() >= _FROM_TASK * good.bit_count()
+        if slot.startswith("<")
+        and (facts.get("named in the task", 0) & good).bit_count() >= _FROM_TASK * good.bit_count()
         for fact, holds in facts.items()
         if isinstance(fact, str) and fact.startswith('a "') and cases.is_general(fact, holds)
     )
@@ -117,9 +124,6 @@ def _is_vocabulary(cases: Cases) -> bool:
     """The first word of a stray sentence, or the name of one task's script, is no kind of action."""
     if not re.fullmatch(r"\w[\w .:/+-]*", cases.topic):
         return False
-    if not cases.all or cases.task_count >= SHARED_BY:
-        return True
-    step = cases.all[0].step
-    if step.action.type == SHELL:
-        return cases.topic.rstrip("0123456789").isalpha() and f"/{cases.topic}" not in str(step.written)
-    return bool(step.action.tool or cases.accepted) or str(step.written).lstrip()[:1].islower()
+    return (
+        not cases.all or cases.task_count >= SHARED_BY or any(is_common_name(case.step) for case in cases.all)
+    )

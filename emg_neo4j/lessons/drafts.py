@@ -24,5 +24,10 @@ def covered(rules: Sequence[Rule]) -> int:
     return reduce(or_, (rule.cases for rule in rules), 0)
 
 
+def listed(items: Sequence[str]) -> str:
+    """For example "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
 def either(rules: Sequence[Rule]) -> str:
     return ", or when ".join(spell(rule.condition) for rule in rules)

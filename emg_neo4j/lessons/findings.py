@@ -1,39 +1,30 @@
 """What one run, and its correction if it has one, says in favour of lessons."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from emg_neo4j.corrections import Correction, KeyEdit
 from emg_neo4j.graph.actions import CALL, SHELL, Action
-from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.lessons.privacy import personal_words, signature_of
+from emg_neo4j.graph.runs import Run
+from emg_neo4j.lessons.privacy import personal_words
+from emg_neo4j.lessons.signatures import is_lasting_refusal, signature_of
 from emg_neo4j.lessons.topics import FIELD_NAME, topic_of
 from emg_neo4j.lessons.values import Finding, Kind
 from emg_neo4j.slots import is_answer
 from emg_neo4j.trajectory import REPLY
 
-_PASSING = re.compile(
-    r"timed? ?out|rate.?limit|too many requests|temporar|try again (?:later|in)|service unavailable|overloaded"
-    r"|connection (?:reset|error)",
-    re.IGNORECASE,
-)
 # Key edits after these, or far behind the first, are mostly harmless differences.
 _TRUSTED_EDITS = 2
 _TRUSTED_SHARE = 0.7
 _OPENING_STEPS = 8
-
-
-def is_lasting_refusal(step: NormalStep) -> bool:
-    """Whether the step was refused for a reason that waiting would not cure."""
-    return not step.valid and not _PASSING.search(step.result[:300])
+_MOST_ARGUMENTS = 2
 
 
 def findings_of(
     run: Run, correction: Correction | None = None, successful: Run | None = None
 ) -> list[Finding]:
     """`successful` is the run that the correction learns from."""
-    findings = _refusals(run, range(len(run.steps)))
+    findings = list(_refusals(run, range(len(run.steps))))
     if run.success:
         findings += _habits(run)
     elif run.success is False:
@@ -65,8 +56,7 @@ def edit_findings(correction: Correction, index: int, failed: Run, successful: R
     better = None if edit.successful_step is None else successful.steps[edit.successful_step].action
 
     def finding(kind: Kind, action: Action, step: int | None, about: str = "") -> Iterator[Finding]:
-        # The program says too little of a command, and an answer or a reply is right only for its task.
-        if action.type not in (SHELL, REPLY) and not is_answer(action.name):
+        if _carries_over(action):
             yield Finding.of(kind, topic_of(action), about, failed.id, step, index, correction.speculative)
 
     if edit.kind == "missing" and better and edit.successful_step is not None:
@@ -83,8 +73,10 @@ def edit_findings(correction: Correction, index: int, failed: Run, successful: R
         and better.type == CALL
         and better.name == failed.steps[number].action.name
     ):
-        for argument in filter(FIELD_NAME.fullmatch, edit.arguments):
-            yield from finding("argument", better, number, argument)
+        # Where many differ, the call was another one altogether, and no one argument is to blame.
+        if len(edit.arguments) <= _MOST_ARGUMENTS:
+            for argument in filter(FIELD_NAME.fullmatch, edit.arguments):
+                yield from finding("argument", better, number, argument)
     elif edit.kind in ("wrong", "extra", "order"):
         yield from finding("risk", failed.steps[number].action, number)
 
@@ -104,39 +96,37 @@ def _gone_ahead(failed: Run, successful: Run, skipped: int) -> int | None:
     return None
 
 
-def _refusals(run: Run, numbers: Iterable[int]) -> list[Finding]:
-    steps = [(number, run.steps[number]) for number in numbers if is_lasting_refusal(run.steps[number])]
+def _refusals(run: Run, numbers: Iterable[int]) -> Iterator[Finding]:
+    refused = [(number, run.steps[number]) for number in numbers if is_lasting_refusal(run.steps[number])]
+    if not refused:
+        return
     # An agent learns who it is dealing with at the start.
-    personal = personal_words(run.steps[:_OPENING_STEPS]) if steps else set()
-    return [
-        Finding.of(
-            "refusal", topic_of(step.action), signature_of(step, personal, run.profile), run.id, number
-        )
-        for number, step in steps
-        if step.action.type != REPLY and topic_of(step.action)
-    ]
+    personal = personal_words([*run.steps[:_OPENING_STEPS], *(step for _, step in refused)])
+    for number, step in refused:
+        topic, signature = topic_of(step.action), signature_of(step, personal, run.profile)
+        if topic not in ("", REPLY) and signature is not None:
+            yield Finding.of("refusal", topic, signature, run.id, number)
 
 
 def _habits(run: Run) -> Iterator[Finding]:
-    firsts: dict[str, int] = {}
-    for number, step in enumerate(run.steps):
-        if (
-            number
-            and step.valid
-            and step.action.type not in (REPLY, SHELL)
-            and not is_answer(step.action.name)
-        ):
-            firsts.setdefault(topic_of(step.action), number)
-    return (Finding.of("habit", topic, "", run.id, number) for topic, number in firsts.items())
+    """Any action of a success, but its first, may have something that always comes before it."""
+    lasts = _last_of_each_topic(run).items()
+    return (Finding.of("habit", topic, "", run.id, number) for topic, number in lasts if number)
 
 
 def _suspects(run: Run) -> Iterator[Finding]:
     """With no success on the same task to compare with, the last action of any kind may be the mistake."""
-    lasts = {
-        topic_of(step.action): number
-        for number, step in enumerate(run.steps)
-        if step.valid and step.action.type not in (REPLY, SHELL) and not is_answer(step.action.name)
+    lasts = _last_of_each_topic(run).items()
+    return (Finding.of("risk", topic, "", run.id, number, speculative=True) for topic, number in lasts)
+
+
+def _last_of_each_topic(run: Run) -> dict[str, int]:
+    steps = enumerate(run.steps)
+    return {
+        topic_of(step.action): number for number, step in steps if step.valid and _carries_over(step.action)
     }
-    return (
-        Finding.of("risk", topic, "", run.id, number, speculative=True) for topic, number in lasts.items()
-    )
+
+
+def _carries_over(action: Action) -> bool:
+    """The program says too little of a command, and an answer or a reply is right only for its task."""
+    return action.type not in (SHELL, REPLY) and not is_answer(action.name)

@@ -1,10 +1,13 @@
 """Lessons from successes alone: what they always do before an action."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.lessons.cases import Cases
-from emg_neo4j.lessons.drafts import Draft
+from emg_neo4j.lessons.conditions import Clause
+from emg_neo4j.lessons.drafts import Draft, covered, listed
+from emg_neo4j.lessons.search import Rule
 from emg_neo4j.lessons.situations import AGREED
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
@@ -13,38 +16,51 @@ _SHARE = 0.95
 _MOST_PARTS = 3
 
 
+class _Precursor(NamedTuple):
+    rank: int  # the lower, the more it says
+    tool: str
+    text: str
+    breach: Rule
+
+
 def habit_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     good = cases.succeeded
     # Before a mere look, what comes first does not matter enough to say.
     if cases.tasks(good) < SHARED_BY or odds_from_name(cases.among(good)[0].step.action) < 0:
         return None
-    parts: dict[str, tuple[str, int]] = {}
-    for _, tool, advice, holds in sorted(_precursors(cases)):
-        if tool != cases.topic and len(parts) < _MOST_PARTS:
-            parts.setdefault(tool, (advice, holds))
+    by_tool: dict[str, _Precursor] = {}
+    for precursor in sorted(_precursors(cases)):
+        if precursor.tool != cases.topic:
+            by_tool.setdefault(precursor.tool, precursor)
+    parts = list(by_tool.values())[:_MOST_PARTS]
     if not parts:
         return None
-    exceptions = 0
-    for _, holds in parts.values():
-        exceptions |= good & ~holds
-    advice = " and ".join(advice for advice, _ in parts.values())
-    text = f"Before `{cases.pattern}`, {advice}, as successful runs do."
-    return Draft(text, findings, against=exceptions, tools=list(parts))
+    # A habit gives cautions only if runs have broken it, and those runs failed.
+    rules = [
+        part.breach
+        for part in parts
+        if part.rank < 2
+        and cases.tasks(part.breach.cases & cases.accepted) > 3 * cases.tasks(part.breach.cases & good)
+    ]
+    text = f"Before `{cases.pattern}`, successful runs {listed([part.text for part in parts])}."
+    exceptions = covered([part.breach for part in parts]) & good
+    return Draft(text, findings, rules, exceptions, [part.tool for part in parts])
 
 
-def _precursors(cases: Cases) -> Iterator[tuple[int, str, str, int]]:
-    """What nearly always came first: a rank, the tool, the advice, and the cases in which it did."""
+def _precursors(cases: Cases) -> Iterator[_Precursor]:
     good = cases.succeeded
     for subject, facts in cases.facts.items():
         for fact, holds in facts.items():
-            if not isinstance(fact, str) or (holds & good).bit_count() < _SHARE * good.bit_count():
+            share = (holds & good).bit_count() / good.bit_count()
+            if not isinstance(fact, str) or share < _SHARE:
                 continue
             tool = fact.partition("`")[2].partition("`")[0]
+            breach = Rule((Clause(subject, fact, False),), facts[""] & ~holds, 0)
             if fact.startswith("one that was given to"):
-                yield 0, tool, f"call `{tool}` for the same {subject}", holds
+                yield _Precursor(0, tool, f"called `{tool}` for the same {subject}", breach)
             elif fact.startswith("the <target> of the last"):
-                yield 0, tool, f"`{tool} {subject}`", holds
+                yield _Precursor(0, tool, f"did `{tool} {subject}`", breach)
             elif fact == AGREED:
-                yield 1, "", "get the user's go-ahead", holds
-            elif fact.startswith("preceded by") and cases.all[0].step.action.tool:
-                yield 2, tool, f"call `{tool}`", holds
+                yield _Precursor(1, "", "got the user's go-ahead", breach)
+            elif fact.startswith("preceded by") and share == 1 and cases.all[0].step.action.tool:
+                yield _Precursor(2, tool, f"called `{tool}`", breach)

@@ -7,9 +7,10 @@ from emg_neo4j.lessons.drafts import Draft, covered, either
 from emg_neo4j.lessons.search import Rule, Standard, separate
 from emg_neo4j.lessons.values import Finding
 
-_FIRM = Standard(precision=0.85, margin=1)
+# A value that the tool accepted was in the right form.
+_FIRM = Standard(precision=0.85, margin=1, ignored="of the form")
 # Any step of a failed run is a suspect, so it takes more to convict one.
-_SPECULATIVE = Standard(precision=0.95, margin=3)
+_SPECULATIVE = Standard(precision=0.95, margin=3, ignored="of the form")
 # Among the tasks that use an action, the share in which leaving it out must have been the mistake.
 _LEAST_OMITTED = 0.1
 
@@ -21,7 +22,7 @@ def risk_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
         # Without this, an action that is only hard to get right would be taken for a forbidden one.
         if not firm or not cases.recurs(firm) or 2 * cases.tasks(blamed) <= cases.tasks(cases.accepted):
             return None
-        text = f"`{cases.pattern}` made runs fail, and no successful run used it. Check that it is allowed and needed."
+        text = f"`{cases.pattern}` made runs fail, and no successful run used it. Check that it is allowed."
         return Draft(text, firm, [Rule((), blamed, 0)])
     rules = separate(cases, blamed, good, _FIRM) or separate(cases, bad, good, _SPECULATIVE)
     if not rules:

@@ -36,8 +36,7 @@ class Record:
             if isinstance(value, dict):
                 inner = Record({k: v for k, v in value.items() if not isinstance(v, dict)}).fields
                 found.update((f"{name}.{field}", held) for field, held in inner.items())
-            # A state with a capital is as likely to be a place.
-            elif (held := comparable(value)) is not None and not (name == "state" and str(value).istitle()):
+            elif (held := comparable(value, name)) is not None:
                 found[name] = held
         return found
 
@@ -46,13 +45,13 @@ class Record:
         return repr(self.source)
 
 
-def comparable(value: object) -> str | float | None:
+def comparable(value: object, field: str) -> str | float | None:
     """A number as a number, a flag or a choice as a condition spells it, and anything else as None."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
         return float(value) if abs(value) < 1e15 else None
-    return f'"{value}"' if isinstance(value, str) and is_term(value) else None
+    return f'"{value}"' if isinstance(value, str) and is_term(value, field) else None
 
 
 class Records:
@@ -74,7 +73,7 @@ class Records:
         asked = [str(values[0]) for values in slots_of(step.action).values() if len(values) == 1]
         echoed = {str(value) for value in structure.values() if isinstance(value, str | int)}
         for entity in asked:
-            if len(asked) == 1 or (entity in echoed and not is_term(entity)):
+            if len(asked) == 1 or (entity in echoed and not is_term(entity, "")):
                 self._update(entity, structure)
 
     def _update(self, entity: str, source: dict[str, Any]) -> None:

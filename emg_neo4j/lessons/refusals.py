@@ -1,14 +1,17 @@
 """Lessons from refused actions: when the environment refuses, and what then worked."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from emg_neo4j.graph.actions import SHELL, Action
+from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.cases import Case, Cases
-from emg_neo4j.lessons.drafts import Draft, covered, either
-from emg_neo4j.lessons.privacy import MASK, in_common_words, letters_of
+from emg_neo4j.lessons.drafts import Draft, covered, either, listed
+from emg_neo4j.lessons.privacy import is_common_name
 from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
+from emg_neo4j.lessons.signatures import MASK, NOT_FOUND, TIMED_OUT, in_common_words
 from emg_neo4j.lessons.topics import is_phrase, pattern_of, slots_of, topic_of
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
@@ -19,6 +22,11 @@ _STANDARD = Standard(precision=0.97, margin=0.5)
 _ENOUGH_TRIES = 3
 _WITHIN_STEPS = 4
 _MOST_RECOVERIES = 100
+_OFFER = re.compile(r"[.;?!] | one of")
+_OF_PROGRAMS = {
+    NOT_FOUND: "was not installed in some runs. Check that it is there before relying on it.",
+    TIMED_OUT: "timed out in some runs. Give a long job less to do, or run it in the background.",
+}
 
 
 class Recovery(NamedTuple):
@@ -31,29 +39,41 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     refused = cases.among(bad)
     if not refused or not cases.recurs(findings):
         return None
-    signature = _shown(findings[0].about, cases, refused)
     recovery = _usual_recovery(refused[:_MOST_RECOVERIES])
+    is_shell = refused[0].step.action.type == SHELL
     if good:
-        rules = separate(cases, bad, good, _STANDARD) or plain_cause(cases, bad, good)
+        rules = separate(cases, bad, good, _STANDARD) or ([] if is_shell else plain_cause(cases, bad, good))
     else:
         rules = [Rule((), bad, 0)] if _never_works(cases, refused) else []
-    telling = len(signature.replace(MASK, "").split()) > 3 and refused[0].step.action.type != SHELL
-    if not (rules or recovery or telling or (cases.is_small and len(refused) >= _ENOUGH_TRIES)):
-        return None
+    if is_shell and not (rules or recovery):
+        return _of_program(cases, findings)
+    signature = _shown(findings[0].about, refused)
     answer = f" with {quoted(signature, 120)}" if signature else ""
-    if not rules:
-        text = f"`{cases.pattern}` can be refused{answer}."
-        if not recovery:
-            text += " Rule that out first." if telling else " Check its arguments first."
-    elif rules[0].condition:
+    if rules and rules[0].condition:
         text = f"`{cases.pattern}` is refused{answer} when {either(rules)}."
-    else:
+    elif rules:
         text = f"`{cases.pattern}` was refused{answer} every time it was tried."
+    else:
+        text = f"`{cases.pattern}` can be refused{answer}."
     # Different causes have different cures, so one recovery would mislead.
-    if not recovery or len(rules) > 1:
+    if recovery and len(rules) < 2:
+        return Draft(
+            f"{text} What worked: {recovery.text}.", findings, rules, covered(rules) & good, [recovery.tool]
+        )
+    if rules:
         return Draft(text, findings, rules, covered(rules) & good)
-    text += f" What worked: {recovery.text}."
-    return Draft(text, findings, rules, covered(rules) & good, [recovery.tool])
+    says_why = len(signature.replace(MASK, "").split()) > 3
+    if says_why or (cases.task_count < SHARED_BY and len(refused) >= _ENOUGH_TRIES):
+        return Draft(f"{text} Check {'for that' if says_why else 'what it is given'} first.", findings)
+    return None
+
+
+def _of_program(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
+    """Each task may have a machine of its own, so it takes several to say anything of the next."""
+    wording = _OF_PROGRAMS.get(findings[0].about)
+    if not wording or cases.tasks_of(findings) < max(2, cases.task_count / 10):
+        return None
+    return Draft(f"`{cases.topic}` {wording}", findings, general=False)
 
 
 def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
@@ -64,14 +84,10 @@ def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
     return not refused[0].step.action.tool or tasks >= SHARED_BY
 
 
-def _shown(signature: str, cases: Cases, refused: Sequence[Case]) -> str:
+def _shown(signature: str, refused: Sequence[Case]) -> str:
     """The refusal's words, as far as another task may see them, or nothing if too few are left."""
-    if len({case.run.task_key for case in refused}) < SHARED_BY:
-        actions = [step.action for step in refused[0].run.steps if step.action.tool]
-        names = " ".join(
-            [cases.topic, *(name for action in actions for name in [action.tool, *slots_of(action)])]
-        )
-        signature = in_common_words(signature, set(letters_of(names)))
+    if len({case.run.task_key for case in refused}) < SHARED_BY and signature != TIMED_OUT:
+        signature = in_common_words(signature, refused[0].step)
     tokens = signature.split()
     return signature if len(tokens) - tokens.count(MASK) >= 2 else ""
 
@@ -86,40 +102,49 @@ def _usual_recovery(refused: Sequence[Case]) -> Recovery | None:
         return None
     way = max(sorted(ways), key=lambda way: len(ways[way]))
     tasks, recovered = {case.run.task_key for case in refused}, set().union(*ways.values())
-    return way if len(ways[way]) > len(recovered) / 2 and len(ways[way]) >= len(tasks) / 3 else None
+    return way if len(ways[way]) > len(recovered) / 2 and len(ways[way]) >= len(tasks) / 4 else None
 
 
 def _recovery(case: Case) -> Recovery | None:
-    refused = case.step.action
-    start = case.number + 1
-    later = [step.action for step in case.run.steps[start : start + 3 * _WITHIN_STEPS] if step.valid]
-    asking = "asking the user, then " if later and later[0].type == REPLY else ""
-    actions = [action for action in later if action.type != REPLY][:_WITHIN_STEPS]
-    index = next((i for i, action in enumerate(actions) if topic_of(action) == topic_of(refused)), None)
+    refused, start = case.step.action, case.number + 1
+    later = [step for step in case.run.steps[start : start + 3 * _WITHIN_STEPS] if step.valid]
+    asking = "asking the user, then " if later and later[0].action.type == REPLY else ""
+    steps = [step for step in later if step.action.type != REPLY][:_WITHIN_STEPS]
+    index = next((i for i, step in enumerate(steps) if topic_of(step.action) == topic_of(refused)), None)
     if index is None:
-        if not actions or not _stands_in(actions[0], refused):
+        if not steps or not is_common_name(steps[0]) or not _stands_in(steps[0].action, refused):
             return None
-        return Recovery(f"{asking}`{pattern_of(actions[0])}` instead", topic_of(actions[0]))
-    if actions[index].label != refused.label:
-        change = _change(refused, actions[index])
+        return Recovery(f"{asking}`{pattern_of(steps[0])}` instead", topic_of(steps[0].action))
+    if steps[index].action.label != refused.label:
+        change = _change(case.step, steps[index])
         return Recovery(asking + change) if change else None
-    first = [action for action in actions[:index] if action.type != SHELL or topic_of(action).isalpha()]
+    first = [step for step in steps[:index] if is_common_name(step)]
     if not first:
         return None
-    steps = " and ".join(dict.fromkeys(f"`{pattern_of(action)}`" for action in first[-1:]))
-    return Recovery(f"{steps} first, then the same action again", topic_of(first[-1]))
+    return Recovery(
+        f"`{pattern_of(first[-1])}` first, then the same action again", topic_of(first[-1].action)
+    )
 
 
-def _change(refused: Action, accepted: Action) -> str | None:
+def _change(refused: NormalStep, accepted: NormalStep) -> str | None:
     if pattern_of(accepted) != pattern_of(refused):
         return f"wording it as `{pattern_of(accepted)}`"
-    old, new = slots_of(refused), slots_of(accepted)
+    old, new = slots_of(refused.action), slots_of(accepted.action)
     changed = [slot for slot in sorted({*old, *new}) if old.get(slot) != new.get(slot)]
+    if not 0 < len(changed) <= 3:
+        return None
+    # A key inside an argument may be data, so only the argument is named.
+    names = listed(list(dict.fromkeys(re.sub(r"\..*`", "`", slot) for slot in changed)))
+    offered = [str(value).casefold() for slot in changed for value in new.get(slot, ())]
+    # What follows the first sentence may offer values; the first only repeats the refused one.
+    rest = _OFFER.split(refused.result.casefold(), maxsplit=1)[1:]
+    if offered and rest and all(len(value) > 2 and value in rest[0] for value in offered):
+        return f"taking {names} from what the refusal offers"
     # A text action on other objects is the next thing that the agent tried, and no cure.
-    if is_phrase(refused) or not 0 < len(changed) <= 3:
+    if is_phrase(refused.action):
         return None
     verb = "adding" if not old.keys() & changed else "changing" if new.keys() & changed else "leaving out"
-    return f"{verb} {' and '.join(changed)}"
+    return f"{verb} {names}"
 
 
 def _stands_in(action: Action, refused: Action) -> bool:

@@ -1,4 +1,4 @@
-"""Finding the conditions that separate bad steps from good ones, and no more of them than the evidence bears."""
+"""Finding the conditions that separate bad steps from good ones, as far as the evidence bears."""
 
 import math
 from functools import reduce
@@ -19,6 +19,7 @@ _LEAST_SHARE = 0.02
 class Standard(NamedTuple):
     precision: float  # the least share of bad steps among those that a condition covers
     margin: float  # the evidence, in nats, that a condition needs beyond the cost of its clauses
+    ignored: str | tuple[()] = ()  # how the facts start that cannot be the cause
 
 
 class Rule(NamedTuple):
@@ -34,8 +35,18 @@ def separate(cases: Cases, bad: int, good: int, standard: Standard) -> list[Rule
     left = bad
     while good and left.bit_count() > 1 and len(rules) < _MOST_CONDITIONS:
         least = max(2, math.ceil(_LEAST_SHARE * bad.bit_count()))
-        useful = [each for each in cases.candidates if (each.cases & left).bit_count() >= least]
-        ranked = _precise_rules(useful, left, good, standard.precision, least)[:_MOST_TESTED]
+        useful = [
+            each
+            for each in cases.candidates
+            if (each.cases & left).bit_count() >= least and not each.clause.fact.startswith(standard.ignored)
+        ]
+        # Circumstances are the last resort.
+        plain = [each for each in useful if not each.clause.is_circumstantial]
+        ranked = (
+            rule
+            for among in ([plain, useful] if len(plain) < len(useful) else [useful])
+            for rule in _precise_rules(among, left, good, standard.precision, least)[:_MOST_TESTED]
+        )
         rule = next((rule for rule in ranked if _is_significant(cases, rule, left, good, standard)), None)
         if rule is None:
             break
@@ -46,7 +57,8 @@ def separate(cases: Cases, bad: int, good: int, standard: Standard) -> list[Rule
 
 def plain_cause(cases: Cases, bad: int, good: int) -> list[Rule]:
     """The one likely clause that holds of every bad step and no good one: all that a few steps can show."""
-    if bad.bit_count() < 2:
+    too_few = bad.bit_count() < 2 or max(bad.bit_count(), good.bit_count()) < 3
+    if too_few or cases.tasks(bad) < min(2, cases.task_count - 1):
         return []
     fits = (each for each in cases.candidates if each.cases & (bad | good) == bad and each.cost < 2)
     return [Rule((each.clause,), each.cases, each.cost) for each in fits][:1]

@@ -7,20 +7,21 @@ A situation maps each subject to what is true of it, and the two read as a sente
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
-from weakref import WeakKeyDictionary
+from itertools import islice, pairwise
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.privacy import is_personal, words_of
 from emg_neo4j.lessons.records import Records, comparable
-from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, slots_of, topic_of
+from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, per_run, slots_of, topic_of
+from emg_neo4j.slots import is_private
 from emg_neo4j.trajectory import REPLY
 
 Situation = dict[str, frozenset[str] | float]
 
 ACTION = "the action"
 OBSERVATION = "the last observation"
+PAST = "the run so far"
 AGREED = "preceded by the user's go-ahead"
 
 _AGREEMENT = re.compile(r"\b(?:yes|yep|yeah|i confirm|confirmed|go ahead|proceed|please do)\b", re.IGNORECASE)
@@ -48,6 +49,7 @@ class History:
         self._replied = True  # Until a tool has answered, what is observed may be the user's words.
         self._moved = True  # A refused action leaves the observation as it was.
         self._records = Records()
+        self._past: frozenset[str] = frozenset()
         self._described: dict[str, str] = {}
         self._latest: dict[str, Action] = {}  # each topic's last accepted action, the most recent last
         self._roles: dict[str, dict[str, None]] = {}  # what each value has been in accepted actions
@@ -84,6 +86,8 @@ class History:
             # No condition reads a command's output, which can be huge.
             self._last = step.result
             return
+        if len(self._past) < _MOST_VALUES:
+            self._past |= {f"one with `{topic}` of {sort}" for sort in _sort_of(action.target, topic)}
         self._see(step.result)
         self._records.read(step)
         for slot, values in slots_of(action).items():
@@ -95,7 +99,7 @@ class History:
 
     def situation(self, action: Action) -> Situation:
         topic = topic_of(action)
-        slots = slots_of(action)
+        slots = dict(islice(slots_of(action).items(), _MOST_VALUES))
         facts = {f"given {slot}" for slot in slots}
         facts.update(f"preceded by `{earlier}`" for earlier in self._latest if earlier != REPLY)
         if self._agreed:
@@ -109,7 +113,11 @@ class History:
             if preposition := action.arguments.get("preposition"):
                 facts.add(f'worded with "{preposition}"')
             for slot, (value,) in slots.items():
-                situation[slot] = frozenset(self._of_name(str(value)))
+                situation[slot] = frozenset(self._of_name(str(value), topic))
+            # Where the agent is, and what it has picked up or made on the way.
+            situation[PAST] = self._past
+            for verb, latest in self._latest.items():
+                situation[f"the <target> of the last `{verb}`"] = _sort_of(latest.target, verb)
         elif action.type == CALL:
             for slot, values in slots.items():
                 self._add_argument(situation, slot, values[:_MOST_VALUES], slots)
@@ -123,7 +131,7 @@ class History:
         self._seen.update(_mentions(text))
         self._described.update(_descriptions(text[:2000]))
 
-    def _of_name(self, name: str) -> Iterable[str]:
+    def _of_name(self, name: str, verb: str) -> Iterable[str]:
         """What is true of the target or destination of a text action."""
         pieces = _pieces(name)
         if pieces <= self._seen:
@@ -132,11 +140,9 @@ class History:
             yield "named in the last observation"
         if pieces <= self._first:
             yield "named in the first observation"
-        kind = kind_of(name)
-        if _pieces(kind) <= self._task:
+        if _pieces(kind_of(name)) <= self._task:
             yield "named in the task"
-        if kind.isalpha():
-            yield f'a "{kind}"'
+        yield from _sort_of(name, verb)
         if description := self._described.get(name) or self._described.get(name.rpartition(" ")[2]):
             yield f'described as "{description}"'
         if roles := self._roles.get(name):
@@ -151,7 +157,7 @@ class History:
     def _add_argument(
         self, situation: Situation, slot: str, values: list[Scalar], slots: dict[str, list[Scalar]]
     ) -> None:
-        amount = comparable(values[0]) if len(values) == 1 else None
+        amount = comparable(values[0], slot) if len(values) == 1 else None
         facts = set.intersection(*(set(self._of_value(slot, value)) for value in values))
         for other, held in slots.items():
             if other == slot:
@@ -171,9 +177,8 @@ class History:
             if not is_personal(slot):
                 situation[f"the number {slot}"] = amount
         elif not is_personal(slot) and not isinstance(values[0], float):
-            situation[f"the value of {slot}"] = frozenset(
-                term for term in map(comparable, values) if isinstance(term, str)
-            )
+            terms = (comparable(value, slot) for value in values)
+            situation[f"the value of {slot}"] = frozenset(term for term in terms if isinstance(term, str))
         for value in values:
             if record := self._records.of_entity.get(str(value)):
                 _add_fields(situation, record.fields, f"of {slot}")
@@ -237,26 +242,29 @@ def _descriptions(text: str) -> list[tuple[str, str]]:
     return [] if text.startswith(("{", "[")) else _DESCRIPTION.findall(text.casefold())
 
 
+@lru_cache(maxsize=4096)
+def _sort_of(name: str, verb: str) -> frozenset[str]:
+    """For example 'a "mug"'. What is searched for, or given as an answer, is of no sort."""
+    kind = kind_of(name)
+    return frozenset() if is_private(kind, verb) else frozenset({f'a "{kind}"'})
+
+
 def _shape(value: str) -> str | None:
     """For example "#<LETTERS><digits>", for a code or a date."""
     if not re.fullmatch(r"(?=.*\d)[#A-Za-z0-9_/:.-]{3,40}", value):
         return None
     names = list(_SHAPES)
     shape, parts = _SHAPE.subn(lambda match: names[(match.lastindex or 1) - 1], value)
-    return shape if parts <= 3 else None
+    # Letters and digits that take turns make a random code, which has no form to get wrong.
+    return shape if parts <= (2 if value.isalnum() else 3) else None
 
 
-_situations: WeakKeyDictionary[Run, list[Situation]] = WeakKeyDictionary()
-
-
+@per_run
 def situations_of(run: Run) -> list[Situation]:
-    """The situation of each step. One run serves several topics, so they are kept while the run lives."""
-    if (situations := _situations.get(run)) is None:
-        history = History(run.task, run.steps[0].observation)
-        situations = []
-        for step in run.steps:
-            history.arrive(step)
-            situations.append(history.situation(step.action))
-            history.push(step)
-        _situations[run] = situations
+    history = History(run.task, run.steps[0].observation)
+    situations = []
+    for step in run.steps:
+        history.arrive(step)
+        situations.append(history.situation(step.action))
+        history.push(step)
     return situations

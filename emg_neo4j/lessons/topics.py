@@ -1,14 +1,17 @@
 """The kind of an action, and the slots in which actions of one kind differ."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
-from emg_neo4j.graph.runs import Run
+from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.graph.shell import split_command
 from emg_neo4j.trajectory import REPLY
 
+T = TypeVar("T")
 Scalar = str | int | float | bool
 
 # A key with anything else in it, such as a digit, is data and not the name of a field.
@@ -22,13 +25,37 @@ def topic_of(action: Action) -> str:
     if action.type == SHELL:
         texts = [value for _, value in sorted(action.arguments.items()) if isinstance(value, str)]
         command = action.arguments.get("command") or max(texts, key=len, default="")
-        programs = (part.program for part in split_command(str(command)[:200]))
-        return next((name for name in programs if name not in _SETTING_UP), SHELL)[:_LONGEST_TOPIC]
+        return next(iter(working_programs(str(command)[:200])), SHELL)[:_LONGEST_TOPIC]
     return action.name[:_LONGEST_TOPIC]
 
 
+def working_programs(command: str) -> list[str]:
+    return [part.program for part in split_command(command) if part.program not in _SETTING_UP]
+
+
 def topics_of(run: Run) -> set[str]:
-    return {topic_of(step.action) for step in run.steps}
+    return set(steps_by_topic(run))
+
+
+def per_run(compute: Callable[[Run], T]) -> Callable[[Run], T]:
+    """Keep a result for as long as its run lives, since one run serves several topics."""
+    results: WeakKeyDictionary[Run, T] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(run: Run) -> T:
+        if (result := results.get(run)) is None:
+            result = results[run] = compute(run)
+        return result
+
+    return cached
+
+
+@per_run
+def steps_by_topic(run: Run) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number, step in enumerate(run.steps):
+        numbers.setdefault(topic_of(step.action), []).append(number)
+    return numbers
 
 
 def is_phrase(action: Action) -> bool:
@@ -51,15 +78,20 @@ def slots_of(action: Action) -> dict[str, list[Scalar]]:
     return slots
 
 
-def pattern_of(action: Action) -> str:
+def pattern_of(step: NormalStep, target: str = "<target>", destination: str = "<destination>") -> str:
     """The action without its values: "take <target> from <destination>", or just the tool's name."""
+    action, topic = step.action, topic_of(step.action)
     if not is_phrase(action):
-        return topic_of(action)
-    target = action.target and "<target>"
-    destination = action.destination and "<destination>"
-    return " ".join(
-        filter(None, [topic_of(action), target, action.arguments.get("preposition"), destination])
-    )
+        return topic
+    if str(step.written).rstrip().endswith("]"):
+        return f"{topic}[{target}]"
+    parts = [
+        topic,
+        action.target and target,
+        action.arguments.get("preposition"),
+        action.destination and destination,
+    ]
+    return " ".join(filter(None, parts))
 
 
 def kind_of(name: str) -> str:

@@ -7,7 +7,7 @@ from emg_neo4j.graph.actions import normalize_action
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.conditions import Condition, parse, spell
-from emg_neo4j.lessons.findings import is_lasting_refusal
+from emg_neo4j.lessons.signatures import is_lasting_refusal
 from emg_neo4j.lessons.situations import History
 from emg_neo4j.lessons.topics import topic_of
 from emg_neo4j.lessons.values import Caution, Lesson
@@ -17,7 +17,7 @@ from emg_neo4j.trajectory import REPLY, ToolCall
 _MOST_EVIDENCE = 10
 _LOOP = Caution(
     kind="loop",
-    reason="This action has given the same result twice, and nothing new has happened since. Try something else.",
+    reason="This action gave the same result twice, and nothing new has happened since. Try another.",
     confidence=0.9,
 )
 

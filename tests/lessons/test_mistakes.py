@@ -1,0 +1,103 @@
+import random
+
+import pytest
+
+from emg_neo4j.corrections import correct
+from emg_neo4j.lessons import correction_advice
+from emg_neo4j.slots import fill
+from tests.lessons.worlds import call, check, identified, learn, library, loan, look_up, of_kind, run, say
+
+
+def renewing(lessons, **fields):
+    record = loan(999, **fields)
+    return check(lessons, [look_up(record)], "renew_loan", loan_id=record["loan_id"])
+
+
+def advice_of(failed, successful):
+    failed, successful = identified([failed, successful])
+    return correction_advice(correct(failed, successful), failed, successful)
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_policy_on_two_fields_is_found_without_any_error(paired):
+    lessons = learn(library(40, lambda each: each["format"] == "disc" and each["reserved"], paired=paired))
+    (lesson,) = of_kind("risk", lessons)
+    assert lesson.speculative is not paired
+    assert renewing(lessons, format="disc", reserved=True).lesson == lesson.id
+    assert renewing(lessons, format="disc", reserved=False) is None
+    assert renewing(lessons, format="book", reserved=True) is None
+
+
+def test_a_policy_on_a_number_gets_a_round_limit():
+    (lesson,) = of_kind("risk", learn(library(40, lambda each: each["days_overdue"] > 30)))
+    assert lesson.conditions == ("the `days_overdue` of `loan_id` is above 30",)
+
+
+def test_a_condition_reads_the_entity_acted_on_and_not_the_last_one_seen():
+    lessons = learn(library(20, lambda each: each["reserved"]))
+    reserved, free = loan(901, reserved=True), loan(902, reserved=False)
+    steps = [look_up(reserved), look_up(free)]
+    assert check(lessons, steps, "renew_loan", loan_id=reserved["loan_id"]).kind == "risk"
+    assert check(lessons, steps, "renew_loan", loan_id=free["loan_id"]) is None
+
+
+def test_failures_at_random_seldom_give_a_condition():
+    def lessons(seed):
+        return learn(library(30, lambda each: random.Random(f"{seed}{each['loan_id']}").random() < 0.3))
+
+    assert sum(bool(of_kind("risk", lessons(seed))) for seed in range(20)) <= 1
+
+
+def test_one_pair_makes_a_lesson_until_successes_contradict_it():
+    pair = list(library(1, lambda _: True))
+    assert renewing(learn(pair)).kind == "risk"
+    renewed = call("renew_loan", loan_id="LN-7000")
+    assert of_kind("risk", learn([*pair, run("another", True, look_up(loan(0)), renewed)])) == []
+
+
+def test_going_ahead_without_a_needed_step_is_a_risk():
+    def pair(number):
+        verify, wipe = call("send_code", phone=f"555{number}"), call("delete_account", account=f"AC-{number}")
+        return [run(f"close {number}", False, wipe), run(f"close {number}", True, verify, wipe)]
+
+    lessons = learn(each for number in range(4) for each in pair(number))
+    assert "send_code" in check(lessons, [], "delete_account", account="AC-9").reason
+    assert check(lessons, [call("send_code", phone="5559")], "delete_account", account="AC-9") is None
+
+
+def test_successes_alone_teach_a_habit_but_give_no_caution():
+    (lesson,) = learn(library(5, lambda _: False))
+    assert lesson.text == "Before `renew_loan`, successful runs called `get_loan` for the same `loan_id`."
+    assert check([lesson], [], "renew_loan", loan_id="LN-1") is None
+
+
+def test_advice_names_the_argument_and_where_its_value_was_but_no_value():
+    cards = call("list_cards", ["card_4417", "card_9920"])
+    failed, successful = (
+        run("pay my fine", success, cards, call("pay_fine", card=card))
+        for success, card in [(False, "card_4417"), (True, "card_9920")]
+    )
+    advice = advice_of(failed, successful)
+    assert "`pay_fine` with the wrong `card`" in advice.template
+    assert "`list_cards`" in advice.template
+    assert "card_" not in advice.template
+    assert advice.tools == ("pay_fine", "list_cards")
+    assert advice.lessons == tuple(lesson.id for lesson in of_kind("argument", learn([failed, successful])))
+
+
+def test_advice_takes_its_objects_from_the_new_task():
+    task = "oil a gear and put it in the crate"
+    take, put = say("take gear 1 from rack 2"), say("put gear 1 in crate 1")
+    advice = advice_of(run(task, False, take, put), run(task, True, take, say("oil gear 1 with can 1"), put))
+    assert "left out `oil valve with <place>`" in fill(
+        advice.template, task, "oil a valve and put it in the box"
+    )
+
+
+def test_a_wrong_answer_gives_no_advice():
+    search = say("search[tallest tree]", "It grows in California.")
+    failed, successful = (
+        run("which?", False, search, say("finish[oak]")),
+        run("which?", True, search, say("finish[fir]")),
+    )
+    assert advice_of(failed, successful) is None

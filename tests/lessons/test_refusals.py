@@ -1,0 +1,130 @@
+import pytest
+
+from emg_neo4j.graph.observations import is_refusal
+from emg_neo4j.graph.runs import Run
+from emg_neo4j.lessons import lesson_text
+from tests.lessons.worlds import PARTS, call, cautions, check, learn, of_kind, run, say, workshop
+
+
+def test_a_text_worlds_refusals_are_foreseen_on_new_tasks():
+    lessons = learn(map(workshop, range(40)))
+    for trajectory in map(workshop, range(100, 130)):
+        foreseen = [bool(found and found.kind == "refusal") for found in cautions(trajectory, lessons)]
+        assert foreseen == [not step.valid for step in Run.of(trajectory).steps]
+
+
+def test_a_lesson_says_when_it_applies():
+    lessons = {each.topic: each for each in of_kind("refusal", learn(map(workshop, range(40))))}
+    assert lessons["grab"].conditions == ("<target> is not named in the last observation",)
+    assert "You can't reach it." in lessons["grab"].text
+    assert lessons["weld"].conditions == ('the last observation is showing the word "amber"',)
+    assert lessons["grab"].universal
+
+
+def test_more_runs_keep_the_ids_and_their_order_changes_nothing():
+    few, many = (learn(map(workshop, range(count))) for count in (10, 40))
+    assert {each.id for each in of_kind("refusal", few)} == {each.id for each in of_kind("refusal", many)}
+    assert learn(map(workshop, reversed(range(40)))) == many
+
+
+def test_one_refusal_and_its_recovery_make_a_lesson():
+    refused = call("export_report", "Error: you must log in first", report="R-100")
+    (lesson,) = learn([run("export", True, refused, call("log_in"), call("export_report", report="R-100"))])
+    assert "you must log in first" in lesson.text
+    assert "`log_in` first" in lesson.text
+    assert lesson.tools == ("export_report", "log_in")
+    assert not lesson.universal
+
+
+def test_three_refusals_are_enough_for_a_caution():
+    lessons = learn(
+        run(
+            f"find order W{number}",
+            True,
+            call("get_order", "Error: order not found", order=f"W{number}"),
+            call("get_order", order=f"#W{number}"),
+        )
+        for number in (101, 202, 303)
+    )
+    assert check(lessons, [], "get_order", order="W404").kind == "refusal"
+    assert check(lessons, [], "get_order", order="#W404") is None
+
+
+def test_an_argument_is_compared_with_a_field_of_its_entity():
+    def account(number, balance):
+        return call("get_account", {"id": f"AC-{number}", "balance": balance}, account=f"AC-{number}")
+
+    def payment(number):
+        balance, amount = 40 + 37 * number, (40 + 37 * number) + (9 if number % 2 else -9)
+        result = f"Error: {amount} exceeds the balance" if amount > balance else "Paid."
+        paying = call("pay", result, account=f"AC-{number}", amount=amount)
+        return run(f"pay bill {number}", amount <= balance, account(number, balance), paying)
+
+    lessons = learn(map(payment, range(12)))
+    assert check(lessons, [account(99, 5)], "pay", account="AC-99", amount=6).kind == "refusal"
+    assert check(lessons, [account(99, 9000)], "pay", account="AC-99", amount=8000) is None
+
+
+def test_a_passing_fault_teaches_nothing():
+    steps = call("fetch", "Error: rate limit reached", page=1), call("fetch", page=1)
+    assert of_kind("refusal", learn(run(f"task {number}", True, *steps) for number in range(5))) == []
+
+
+def test_a_missing_program_is_told_with_its_stand_in():
+    def attempt(number):
+        missing = call("bash", "bash: python: command not found", command=f"cd app && python job{number}.py")
+        return run(f"job {number}", True, missing, call("bash", command=f"cd app && python3 job{number}.py"))
+
+    (lesson,) = learn(map(attempt, range(3)))
+    assert lesson.tools == ("python", "python3")
+    assert "`python3` instead" in lesson.text
+
+
+def test_slots_are_filled_from_the_new_task():
+    def fetch(number):
+        part = PARTS[number % 3]
+        return run(
+            f"bring a {part} for job {number}",
+            True,
+            say(f"grab {part} 1", "Nothing happens."),
+            say("search shelf", f"You find {part} 1."),
+            say(f"grab {part} 1"),
+        )
+
+    (lesson,) = of_kind("refusal", learn(map(fetch, range(9))))
+    assert lesson_text(lesson, "bring a valve").startswith("`grab valve` is refused")
+    assert lesson_text(lesson, "bring a valve or a gear") == lesson.text
+
+
+@pytest.mark.parametrize(
+    ("result", "refused"),
+    [
+        ('# result = "Error: no such loan"', True),
+        ("{'error': 'no such loan'}", True),
+        ("{'error': None, 'loan': 1}", False),
+        ("403 Forbidden", True),
+        ("Denied: not your loan", True),
+        ("Cannot renew a reserved loan", True),
+        ("You need to open the door first.", True),
+        ("You are not carrying that.", True),
+        ("Failed logins: 3", False),
+        ("404 loans were renewed", False),
+    ],
+)
+def test_a_refusal_is_told_by_how_its_result_starts(result, refused):
+    assert is_refusal(result) == refused
+
+
+def test_an_action_may_need_a_thing_that_was_taken_earlier():
+    def attempt(number):
+        part = PARTS[number % 3]
+        steps = say(f"take {part} 1"), say("take rag 1"), say("go to pump 1", "A pump.")
+        return run(
+            f"job {number}",
+            True,
+            *steps,
+            say("start pump 1", "Done." if part == "valve" else "Nothing happens."),
+        )
+
+    (lesson,) = of_kind("refusal", learn(map(attempt, range(18))))
+    assert lesson.conditions == ('the run so far is not one with `take` of a "valve"',)
