@@ -39,7 +39,7 @@ def detach(command: Sequence[str], environment: Mapping[str, str], log: Path) ->
 
 def find(pid: int, *arguments: str) -> psutil.Process | None:
     """The live process with this pid, if it was started with one of these arguments."""
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         if not set(arguments).isdisjoint(process.cmdline()):
             return process

@@ -37,7 +37,7 @@ def silence(release: str) -> dict[str, str]:
     """The settings that keep a release from sending anything anywhere."""
     settings = {"dbms.usage_report.enabled": "false", "client.allow_telemetry": "false"}
     if not release.startswith("5."):
-        # These releases broadcast to the local network by default. 5.26 rejects the first name as unknown.
+        # These releases broadcast to the local network by default. 5.26 does not, and has neither setting.
         settings |= {"server.fleet_discovery.enabled": "false", "dbms.fleet_manager.enabled": "false"}
     return settings
 
