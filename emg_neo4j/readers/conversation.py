@@ -15,7 +15,8 @@ from emg_neo4j.trajectory import REPLY, ToolCall, Trajectory, explain
 
 def user_turns(messages: Iterable[Any]) -> list[str]:
     """What the user has said so far. Tool results and a simulator's stop markers are not speech."""
-    return [turn.text for turn in chat_turns(messages) if isinstance(turn, Said) and turn.by == "user"]
+    said = (turn for turn in chat_turns(messages) if isinstance(turn, Said))
+    return [turn.text for turn in said if turn.by == "user" and turn.text]
 
 
 def trajectory_from_messages(messages: Iterable[Any], **fields: Any) -> Trajectory:
@@ -37,7 +38,7 @@ def run_from_turns(turns: Iterable[Turn], fields: dict[str, Any]) -> dict[str, A
         steps.add(turn)
     steps.close()
     task = fields.get("task") or steps.opening
-    if steps.done and task is None:
+    if steps.done and not task:
         raise InputError('no task: the run has neither a user message nor a "task" field')
     return {**fields, "task": task, "steps": steps.done}
 
@@ -57,6 +58,7 @@ class _Steps:
         self._spoken: list[Said] = []  # by the assistant: a reply, unless a call follows
         self._waiting: list[tuple[Called, dict[str, Any]]] = []  # the latest calls, until they return
         self._by_id: dict[str | None, dict[str, Any]] = {}
+        self._answering: dict[str, Any] | None = None  # the latest step, if it is a reply
         self._calling = False
 
     def add(self, turn: Turn) -> None:
@@ -71,6 +73,8 @@ class _Steps:
 
     def close(self) -> None:
         self._reply()
+        for step in self.done:
+            step["result"] = "\n\n".join(filter(None, step["result"]))
         if not self.done:
             return
         last = self.done[-1]
@@ -84,34 +88,30 @@ class _Steps:
     def _step(self, action: Any, thoughts: list[Said]) -> dict[str, Any]:
         if len(self.done) == MAX_STEPS:
             raise LimitError(f"the run's steps are over the limit of {MAX_STEPS:,}")
-        step = {"action": action, "thought": "\n".join(said.text for said in thoughts) or None}
+        step = {"action": action, "result": [], "thought": "\n".join(said.text for said in thoughts) or None}
         if self._heard:
             step["observation"] = "\n\n".join(self._heard)
             if not self.done:
                 self.opening = step["observation"]
-        self._heard, self._spoken = [], []
+        self._heard, self._spoken, self._answering = [], [], None
         self.done.append(step)
         return step
 
-    def _reply(self) -> dict[str, Any] | None:
-        texts = [said.text for said in self._spoken if said.by == "assistant"]
-        if not texts:
-            return None
-        action = {"name": REPLY, "arguments": {"text": "\n\n".join(texts)}}
-        return self._step(action, [said for said in self._spoken if said.by == "thought"])
+    def _reply(self) -> None:
+        if texts := [said.text for said in self._spoken if said.by == "assistant"]:
+            action = {"name": REPLY, "arguments": {"text": "\n\n".join(texts)}}
+            self._answering = self._step(action, [said for said in self._spoken if said.by == "thought"])
 
     def _hear(self, text: str) -> None:
         self._calling = False
         if not self.done and not self._heard:
             self._spoken = []  # a greeting
-        reply = self._reply()
-        if reply is None and self.done and not self._heard and self.done[-1].get("answered"):
-            reply = self.done[-1]
-        if reply is not None:
-            _extend(reply, text)["answered"] = True
+        self._reply()
+        if self._answering is not None:
+            self._answering["result"].append(text)
         elif text:
             self._heard.append(text)
-        if self.done and self.opening is None:
+        if self.done and not self.opening:
             self.opening = text
 
     def _call(self, call: Called) -> None:
@@ -122,7 +122,8 @@ class _Steps:
 
     def _return(self, result: Returned) -> None:
         self._calling = False
-        step = _extend(self._caller(result), result.text)
+        step = self._caller(result)
+        step["result"].append(result.text)
         if result.error:
             step["valid"] = False
 
@@ -135,11 +136,6 @@ class _Steps:
             raise InputError("a tool result answers no tool call, so a step is missing from the log")
         named = (n for n, (call, _) in enumerate(self._waiting) if call.name == result.name)
         return self._waiting.pop(next(named, 0) if result.name else 0)[1]
-
-
-def _extend(step: dict[str, Any], text: str) -> dict[str, Any]:
-    step["result"] = f"{step['result']}\n\n{text}" if step.get("result") else text
-    return step
 
 
 def _hands_in(action: str | dict[str, Any]) -> bool:

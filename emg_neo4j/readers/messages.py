@@ -1,11 +1,11 @@
 """Chat messages of every supported shape, reduced to three kinds of turn."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from emg_neo4j.errors import InputError
+from emg_neo4j.readers.content import kind_of, part_text, text_of, tool_action
 from emg_neo4j.readers.values import decoded, first, objects
 from emg_neo4j.text import quoted
 
@@ -61,7 +61,7 @@ def is_message(value: Any) -> bool:
         return False
     if "role" in value or ("from" in value and "value" in value) or ("lc" in value and "kwargs" in value):
         return True
-    kind = _kind(value)
+    kind = kind_of(value)
     if kind in _ROLES and not value.keys().isdisjoint(("content", "data", "parts")):
         return True
     return kind.endswith((*_CALLS, *_RESULTS, *_THOUGHTS))
@@ -74,6 +74,8 @@ def turns_of(messages: Iterable[Any]) -> list[Turn]:
             turns += _message(_plain(message))
         except InputError as error:
             raise InputError(f"message {number}: {error}") from None
+        except (AttributeError, LookupError, TypeError, RecursionError):
+            raise InputError(f"message {number}: its fields are not those of a chat message") from None
     return turns
 
 
@@ -82,54 +84,11 @@ def called(call: Mapping[str, Any]) -> Called:
     inner = call.get("function") or call.get("custom")
     fields = inner if isinstance(inner, dict) else call
     # A provider's own tools, such as web_search_call, are named by their type.
-    name = first(fields, *_NAMES) or (_kind(call).removesuffix("_call") if "status" in call else None)
+    name = first(fields, *_NAMES) or (kind_of(call).removesuffix("_call") if "status" in call else None)
     if not name:
         raise InputError("a tool call has no name")
     given = first(fields, "arguments", "args", "input", "parameters", "kwargs", "action", "queries", "code")
     return Called(tool_action(name, given), _call_id(call))
-
-
-def tool_action(name: Any, arguments: Any) -> dict[str, Any]:
-    """Arguments that are no object, broken JSON included, are what the agent wrote: they stay, as `input`."""
-    printed = isinstance(arguments, str) and arguments.startswith("{'")
-    arguments = decoded(arguments)
-    if printed and isinstance(arguments, dict):
-        # Code that prints a call, where a model would write JSON, may have printed each value too.
-        arguments = {key: _unprinted(value) for key, value in arguments.items()}
-    if not isinstance(arguments, dict):
-        arguments = {} if arguments in (None, "") else {"input": arguments}
-    return {"name": name, "arguments": arguments}
-
-
-def _unprinted(value: Any) -> Any:
-    return found if repr(found := decoded(value)) == value else value
-
-
-def text_of(content: Any) -> str:
-    """Content as text: parts are joined, media are named, and data is written as JSON."""
-    if content is None or isinstance(content, str):
-        return content or ""
-    if isinstance(content, list) and content:
-        texts = [_part_text(part) if isinstance(part, dict) else None for part in content]
-        if None not in texts:
-            return "\n".join(filter(None, texts))
-    return json.dumps(content, ensure_ascii=False, default=str)
-
-
-def _part_text(part: Mapping[str, Any]) -> str | None:
-    kind = _kind(part)
-    if kind.endswith("text") or kind == "refusal" or part.keys() == {"text"}:
-        text = first(part, "text", "content", "refusal", "value") or ""
-        return text_of(text.get("value", text) if isinstance(text, dict) else text)
-    if part.keys() == {"json"}:
-        return text_of(part["json"])
-    if kind.startswith(("image", "input_", "document")) and part.keys().isdisjoint(("name", "path", "id")):
-        return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
-    return None
-
-
-def _kind(part: Mapping[str, Any]) -> str:
-    return str(first(part, "part_kind", "type", "kind") or "").replace("-", "_").lower()
 
 
 def _call_id(fields: Mapping[str, Any]) -> str | None:
@@ -144,19 +103,27 @@ def _plain(message: Any) -> Mapping[str, Any]:
             return {"role": "user", "content": message}
         if isinstance(message, list | tuple) and len(message) == 2:
             return {"role": message[0], "content": message[1]}
-        if not hasattr(message, "model_dump"):
+        message = _dumped(message)
+        if not isinstance(message, Mapping):
             raise InputError('expected an object such as {"role": "user", "content": "..."}')
-        message = message.model_dump()
     if "lc" in message and isinstance(message.get("kwargs"), dict) and message.get("id"):
         return {"type": message["id"][-1], **message["kwargs"]}
     if isinstance(message.get("data"), dict) and "content" not in message:
         return {"type": message.get("type"), **message["data"]}
-    return dict(message)
+    fields: Mapping[str, Any] = message
+    return fields
+
+
+def _dumped(value: Any) -> Any:
+    """An SDK's object, or a list of them, as plain values."""
+    if isinstance(value, list | tuple):
+        return [_dumped(item) for item in value]
+    return value.model_dump() if hasattr(value, "model_dump") else value
 
 
 def _message(message: Mapping[str, Any]) -> Iterator[Turn]:
     stated = first(message, "role", "from")
-    name = str(stated or _kind(message)).lower().replace("-", "_")
+    name = str(stated or kind_of(message)).lower().replace("-", "_")
     role = _ROLES.get(name.removesuffix("chunk").removesuffix("message"))
     content = first(message, "content", "parts", "value", "text", "refusal")
     if stated is None and content is None and role == "call":
@@ -174,7 +141,7 @@ def _message(message: Mapping[str, Any]) -> Iterator[Turn]:
         else:
             yield _returned(message, content)
     elif role == "user":
-        yield from _parts(role, content)
+        yield from list(_parts(role, content)) or [Said("user", "")]
     elif role == "assistant":
         yield from _assistant(message, content)
 
@@ -182,7 +149,7 @@ def _message(message: Mapping[str, Any]) -> Iterator[Turn]:
 def _assistant(message: Mapping[str, Any], content: Any) -> Iterator[Turn]:
     if isinstance(reasoning := first(message, "reasoning_content", "reasoning"), str):
         yield Said("thought", reasoning)
-    calls = objects(decoded(first(message, "tool_calls", "toolCalls")), "tool_calls")
+    calls = objects(_dumped(decoded(first(message, "tool_calls", "toolCalls"))), "tool_calls")
     calls = calls + objects(message.get("invalid_tool_calls"), "invalid_tool_calls")
     if not calls and isinstance(extra := message.get("additional_kwargs"), dict):
         message = {**message, **extra}
@@ -202,12 +169,12 @@ def _typed(part: Any) -> tuple[str, Mapping[str, Any]]:
     for key, kind in _KEYED.items():
         if isinstance(part.get(key), dict):
             return kind, part[key]
-    return "thinking" if part.get("thought") is True else _kind(part), part
+    return "thinking" if part.get("thought") is True else kind_of(part), part
 
 
 def _parts(role: str, content: Any) -> Iterator[Turn]:
     texts: list[str] = []
-    for raw in content if isinstance(content, list) else [content or ""]:
+    for raw in _dumped(content) if isinstance(content, list | tuple) else [content or ""]:
         kind, part = _typed(raw)
         if kind.endswith((*_CALLS, *_RESULTS, *_THOUGHTS)):
             yield from _said(role, texts)
@@ -219,7 +186,7 @@ def _parts(role: str, content: Any) -> Iterator[Turn]:
                 [p for p in prompt if isinstance(p, str)] if isinstance(prompt, list) else [text_of(prompt)]
             )
         elif kind not in _UNSPOKEN:
-            text = _part_text(part) if kind or "text" not in part else text_of(part["text"])
+            text = part_text(part) if kind or "text" not in part else text_of(part["text"])
             texts.append(text if text is not None else f"[{kind}]" if kind else text_of(part))
     yield from _said(role, texts)
 
@@ -251,5 +218,7 @@ def _returned(fields: Mapping[str, Any], content: Any) -> Returned:
     error = bool(first(fields, "is_error", "isError", "error"))
     error = error or first(fields, "outcome", "status") in ("error", "failed", "denied", "retried")
     if isinstance(content, dict) and content.keys() == {"type", "value"}:
-        error, content = error or _kind(content).startswith("error"), content["value"]
+        error, content = error or kind_of(content).startswith("error"), content["value"]
+    if "response" in fields and isinstance(content, dict) and content.keys() == {"output"}:
+        content = content["output"]  # Gemini's results must be objects
     return Returned(text_of(content), _call_id(fields), first(fields, *_NAMES), error)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from emg_neo4j.errors import InputError
-from emg_neo4j.readers.parsing import Members, values
+from emg_neo4j.readers.parsing import values
 from emg_neo4j.readers.sources import READ_ERRORS, opened
+from emg_neo4j.readers.streaming import Members
 from emg_neo4j.readers.values import first, outcome
 
 # (task id, run id). None stands for any; a task id of "" for a log that has none.
@@ -42,17 +43,19 @@ def outcome_table(source: Any) -> dict[Key, list[bool | float]]:
     label = source if isinstance(source, Path) else "the outcomes given"
     place = ""
     try:
-        for place, row in _file_rows(source) if isinstance(source, Path) else _json_rows(source, ""):  # noqa: B007
+        for place, row in _file_rows(source) if isinstance(source, Path) else _json_rows(source, ""):
             row = {_column(name): value for name, value in row.items()}
             if row.keys().isdisjoint(_VERDICTS):
                 raise InputError(_EXPECTED)
             found = outcome(first(row, *_VERDICTS))
             if found is not None:
+                if found == outcome(row.get("score")) and "reward" not in row and not 0 <= found <= 1:
+                    raise InputError("a score must be from 0 to 1; on another scale, add a success column")
                 for key in _keys(row):
                     if found not in table.setdefault(key, []):
                         table[key].append(found)
             place = ""
-    except (InputError, csv.Error, *READ_ERRORS) as error:
+    except (InputError, csv.Error, RecursionError, *READ_ERRORS) as error:
         cause = error.strerror or error if isinstance(error, OSError) else error
         raise InputError(f"{label}{', ' if place else ''}{place}: {cause}") from None
     return table

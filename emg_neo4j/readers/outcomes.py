@@ -74,8 +74,8 @@ class Outcomes:
             return found[0]
         if isinstance(success, str):
             pieces = record.value if isinstance(record.value, list) else [record.value]
-            found = (dig(holder, success) for holder in (*pieces, {"metadata": run.metadata}))
-            return next((value for value in found if value is not None), None)
+            values = (dig(holder, success) for holder in (*pieces, {"metadata": run.metadata}))
+            return next((value for value in values if value is not None), None)
         if callable(success):
             return success(run)
         return success if run.success is None else None

@@ -4,24 +4,21 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from emg_neo4j.errors import InputError, LimitError
+from emg_neo4j.errors import InputError
 from emg_neo4j.limits import MAX_UNREADABLE
 from emg_neo4j.readers.conversation import validated
 from emg_neo4j.readers.formats import FORMATS, native
 from emg_neo4j.readers.formats.base import Format, Record
 from emg_neo4j.readers.outcomes import Outcomes, Success
-from emg_neo4j.readers.parsing import TOO_DEEP
 from emg_neo4j.readers.records import records_in
-from emg_neo4j.readers.report import FileReport, Problem, summary
-from emg_neo4j.readers.sources import READ_ERRORS, STDIN, Kind, files_in
+from emg_neo4j.readers.report import FAULTS, FileReport, Problem, cause_of, summary
+from emg_neo4j.readers.sources import STDIN, Kind, files_in
 from emg_neo4j.text import excerpt
-from emg_neo4j.trajectory import Origins, Trajectory
+from emg_neo4j.trajectory import Origins, Step, Trajectory
 
 Source = str | os.PathLike[str]
-
-# What a record of the wrong shape raises in a format's reader.
-_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 
 
 def read_trajectories(
@@ -43,7 +40,7 @@ def read_trajectories(
 
 
 class Reading(Iterator[Trajectory]):
-    """Yields every good run, and then raises one InputError if there were problems. Its lists fill as it goes."""
+    """Yields every good run, then raises one InputError for any problems. Its lists fill as it goes."""
 
     def __init__(self, paths: list[Path], outcomes: Outcomes, pending: bool) -> None:
         self.problems: list[Problem] = []
@@ -101,6 +98,7 @@ class _File:
         self._path = path
         self._name = "<stdin>" if path == STDIN else str(path)
         self._origins = Origins()
+        self._empty_traces = False
         self.formats: dict[str, None] = {}
         self.problems: list[Problem] = []
         self.outcomes: Counter[bool | None] = Counter()
@@ -108,37 +106,44 @@ class _File:
         self.steps = 0
 
     def runs(self) -> Iterator[tuple[Trajectory, Record]]:
-        unreadable, place = 0, ""
-        try:
-            for format, record in records_in(self._path):
-                problems, place = len(self.problems), record.place
-                if run := self._run(format, record):
-                    yield run, record
-                unreadable = unreadable + 1 if run is None and len(self.problems) > problems else 0
-                if unreadable > MAX_UNREADABLE:
-                    raise LimitError(f"more unreadable records in a row than the limit of {MAX_UNREADABLE:,}")
-        except (*READ_ERRORS, *_MISSHAPEN, RecursionError) as error:
-            self.refuse(place and f"after {place}", _cause(error), "malformed")
+        unreadable = 0
+        for format, record in records_in(self._path):
+            problems = len(self.problems)
+            run = self._run(format, record)
+            unreadable = unreadable + 1 if len(self.problems) > problems else 0
+            if unreadable > MAX_UNREADABLE:
+                cause = f"given up: more unreadable records in a row than the limit of {MAX_UNREADABLE:,}"
+                self.refuse(record.place, cause, "malformed")
+                return
+            if run is not None:
+                yield run, record
+        if self._empty_traces and not (self.outcomes or self.problems):
+            cause = "no span is a model call or a tool call; expected GenAI or OpenInference attributes"
+            self.refuse("", cause, "not understood")
 
     def _run(self, format: Format | None, record: Record) -> Trajectory | None:
         if isinstance(record.value, InputError):
-            return self.refuse(record.place, str(record.value), "malformed")
-        if format is None:
-            return self.refuse(record.place, _not_understood(record.value), "not understood")
-        self.formats[format.name] = None
-        try:
-            fields = format.read(record)
-            if fields["steps"] == []:
+            self.refuse(record.place, str(record.value), "malformed")
+        elif format is None:
+            self.refuse(record.place, _not_understood(record.value), "not understood")
+        else:
+            self.formats[format.name] = None
+            try:
+                fields = format.read(record)
+                if not all(map(_only_thinks, fields["steps"])):
+                    return self._identified(validated(fields), format, record.value)
                 self.skipped["no steps"] += 1
-                return None
-            run, source = validated(fields), record.value
-            if format is native.FORMAT:
-                source = {
-                    k: v for k, v in source.items() if k not in Trajectory.model_fields
-                } | run.to_record()
-            return run.with_origin(self._origins.of(source))
-        except (*READ_ERRORS, *_MISSHAPEN, RecursionError) as error:
-            return self.refuse(record.place, _cause(error, format), "malformed")
+                self._empty_traces |= format.pieces is not None
+            except FAULTS as error:
+                self.refuse(record.place, cause_of(error, format.expects), "malformed")
+        return None
+
+    def _identified(self, run: Trajectory, format: Format, source: Any) -> Trajectory:
+        if format is native.FORMAT:
+            # However it is spelled, a native record is the run that Trajectory.model_validate makes of it.
+            unknown = {name: value for name, value in source.items() if name not in Trajectory.model_fields}
+            source = run.to_record() | unknown
+        return run.with_origin(self._origins.of(source))
 
     def refuse(self, place: str, cause: str, reason: str) -> None:
         self.problems.append(
@@ -163,18 +168,16 @@ def _encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _cause(error: Exception, format: Format | None = None) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, RecursionError):
-        return TOO_DEEP
-    if isinstance(error, READ_ERRORS):
-        return f"cannot be read: {getattr(error, 'strerror', None) or error}"
-    detail = f"no field {error}" if isinstance(error, KeyError) else excerpt(str(error), 120)
-    return f"a field has the wrong shape ({detail})" + (f"; expected {format.expects}" if format else "")
+def _only_thinks(step: Any) -> bool:
+    try:
+        return Step(action=step["action"]).thinking is not None
+    except FAULTS:
+        return False
 
 
 def _not_understood(value: object) -> str:
+    if isinstance(value, dict) and ("task" in value or "steps" in value):
+        return 'steps: expected a list such as [{"action": "look", "result": "..."}], or chat "messages"'
     found = "text" if isinstance(value, str) else "a list" if isinstance(value, list) else "a lone value"
     if isinstance(value, dict):
         found = f"an object with the fields {excerpt(', '.join(list(value)[:8]), 100)}" if value else "{}"

@@ -1,36 +1,59 @@
 """From a file's JSON values to its records: lists, objects of runs and wrappers are opened."""
 
-import json
-import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from emg_neo4j.errors import InputError
-from emg_neo4j.readers.formats import FORMATS, format_of
+from emg_neo4j.readers.formats import format_of
 from emg_neo4j.readers.formats.base import Format, Record
-from emg_neo4j.readers.parsing import Members, check_size, values
+from emg_neo4j.readers.formats.chat import HOLDERS
+from emg_neo4j.readers.parsing import values
+from emg_neo4j.readers.pieces import Pieces, Tally
+from emg_neo4j.readers.report import FAULTS, cause_of
 from emg_neo4j.readers.sources import STDIN, opened
+from emg_neo4j.readers.streaming import Members
 from emg_neo4j.readers.transcripts import is_transcript
+from emg_neo4j.text import quoted
 
 Found = tuple[Format | None, Record]
 
-_LISTS = ("simulations", "runs", "trajectories", "results", "records", "episodes", "traces", "data", "items")
+_LISTS = (
+    *("simulations", "runs", "trajectories", "results", "records", "episodes", "data", "items"),
+    *("traces", "spans", "resourceSpans", "batches"),
+)
 
 
 def records_in(path: Path) -> Iterator[Found]:
-    """Each record with its format, which is None if there is none. A value may be the InputError it gave."""
-    with opened(path) as text, closing(_Pieces()) as pieces:
-        for place, value in values(text):
-            for format, record in _unpacked(Record(value, place, None if path == STDIN else path)):
-                if format is None or format.pieces is None:
+    """Each record with its format, or with None. What cannot be read comes as a record of an InputError."""
+    file = Record(None, path=None if path == STDIN else path)
+    with closing(Pieces()) as pieces:
+        for format, record in _records(path, file):
+            if format is not None and format.pieces is not None:
+                try:
+                    pieces.add(format, format.pieces(record.value))
+                    continue
+                except FAULTS as error:
+                    record = replace(record, value=InputError(cause_of(error, format.expects)))
+            if format is None or format.pieces is not None:
+                pieces.mark_gap()
+            yield format, record
+        for format, name, value in pieces.gathered():
+            yield format_of(value) or format, replace(file, value=value, place=name and f"run {quoted(name)}")
+
+
+def _records(path: Path, file: Record) -> Iterator[Found]:
+    place = ""
+    try:
+        with opened(path) as text:
+            for start, value in values(text, lines=not {".jsonl", ".ndjson"}.isdisjoint(path.suffixes)):
+                for format, record in _unpacked(Record(value, start, file.path)):
+                    place = record.place
                     yield format, record
-                else:
-                    pieces.add(format, record)
-        yield from pieces.gathered(path)
+    except FAULTS as error:
+        yield None, replace(file, value=InputError(cause_of(error)), place=place and f"after {place}")
 
 
 def _unpacked(record: Record) -> Iterator[Found]:
@@ -39,20 +62,27 @@ def _unpacked(record: Record) -> Iterator[Found]:
         record = replace(record, value={"transcript": value})
     if format := format_of(record.value):
         yield format, record
-    elif isinstance(value, list | Iterator):
+    elif isinstance(value, list | Iterator) and (value or not record.place):
         yield from _items(value, record)
     elif isinstance(value, Members):
-        yield from _members(value.pairs, record, {})
-    elif isinstance(value, dict) and any(_holds_runs(key, item) for key, item in value.items()):
-        yield from _members(value.items(), record, dict(value))
+        yield from _members(value.pairs, record, None)
+    elif isinstance(value, dict) and _is_collection(value):
+        yield from _members(value.items(), record, value)
     else:
         yield None, record
 
 
-def _holds_runs(key: str, value: Any) -> bool:
-    if key in _LISTS and isinstance(value, list):
-        return not value or any(map(format_of, value))
-    return _is_run(value) or (isinstance(value, list) and bool(value) and _is_run(value[0]))
+def _is_collection(value: dict[str, Any]) -> bool:
+    lists = [items for key in _LISTS if isinstance(items := value.get(key), list)]
+    if any(any(map(format_of, items)) or (not items and len(value) == 1) for items in lists):
+        return True
+    # One run beside plain values is a record with a run inside, and those values may be its outcome.
+    plain = sum(not isinstance(item, dict | list) for item in value.values())
+    return sum(map(_holds_runs, value.values())) > plain
+
+
+def _holds_runs(value: Any) -> bool:
+    return _is_run(value) or (isinstance(value, list) and any(map(_is_run, value[:3])))
 
 
 def _is_run(value: Any) -> bool:
@@ -62,86 +92,37 @@ def _is_run(value: Any) -> bool:
 
 def _items(items: Iterable[Any], around: Record) -> Iterator[Found]:
     for number, item in enumerate(items, 1):
-        yield format_of(item), replace(around, value=item, place=_within(around, f"record {number}"))
+        yield format_of(item), _within(around, item, f"record {number}")
 
 
-def _members(pairs: Iterable[tuple[str, Any]], around: Record, header: dict[str, Any]) -> Iterator[Found]:
-    """An object that wraps a list of runs, holds runs by name or, if it was too large to tell, is one run."""
-    wraps, keyed = False, False
+def _members(
+    pairs: Iterable[tuple[str, Any]], around: Record, whole: dict[str, Any] | None
+) -> Iterator[Found]:
+    """An object that wraps a list of runs, holds runs by name or, unless seen `whole`, may be one run."""
+    wraps = keyed = False
+    tally = Tally()
     others: dict[str, Any] = {}
     for key, value in pairs:
         if key in _LISTS and isinstance(value, list | Iterator):
             wraps = True
-            yield from _items(value, replace(around, header=header))
+            yield from _items(value, replace(around, header=whole or others))
             continue
         if isinstance(value, Iterator):
-            value = _bounded(value)
-        named = replace(around, value=value, key=key, place=_within(around, f"record {json.dumps(key[:80])}"))
-        # Pairs that are still streaming may yet turn out to be the fields of one run.
-        if not _holds_runs(key, value) or (isinstance(pairs, Iterator) and (others or key == "messages")):
-            if keyed and isinstance(value, dict):
-                yield None, named
-            else:
-                header[key] = others[key] = value
-        else:
-            keyed = True
-            yield from [(format_of(value), named)] if _is_run(value) else _items(value, named)
-    if keyed:
-        for key, value in others.items():
-            if isinstance(value, dict):
-                yield (
-                    None,
-                    replace(around, value=value, place=_within(around, f"record {json.dumps(key[:80])}")),
-                )
+            value = list(map(Tally().admit, value))
+        a_field = whole is None and not keyed and (bool(others) or key in HOLDERS)
+        if a_field or not _holds_runs(value):
+            others[key] = tally.admit((key, value))[1]
+            continue
+        keyed = True
+        named = _within(replace(around, key=key), value, f"record {quoted(key)}")
+        yield from [(format_of(value), named)] if _is_run(value) else _items(value, named)
+    if keyed and not wraps:
+        yield from ((None, _within(around, value, f"record {quoted(key)}")) for key, value in others.items())
     elif not wraps:
         yield from _unpacked(replace(around, value=others))
 
 
-def _bounded(items: Iterable[Any]) -> list[Any]:
-    """The items of one record, which together must keep to its limits."""
-    kept, size = [], 0
-    for item in items:
-        kept.append(item)
-        size += len(repr(item))
-        check_size(size, len(kept))
-    return kept
-
-
-def _within(around: Record, place: str) -> str:
-    return f"{around.place}, {place}" if around.place else place
-
-
-class _Pieces:
-    """Spans and loose messages, which wait on disk for the end of the file, since runs can interleave."""
-
-    def __init__(self) -> None:
-        self._runs: dict[tuple[int, str], int] = {}
-        self._table: sqlite3.Connection | None = None
-
-    def add(self, format: Format, record: Record) -> None:
-        assert format.pieces is not None
-        if self._table is None:
-            self._table = sqlite3.connect("", check_same_thread=False)
-            self._table.execute("CREATE TABLE piece (run, body)")
-        for name, piece in format.pieces(record.value):
-            run = self._runs.setdefault((FORMATS.index(format), name), len(self._runs))
-            self._table.execute("INSERT INTO piece VALUES (?, ?)", (run, json.dumps(piece)))
-
-    def gathered(self, path: Path) -> Iterator[Found]:
-        if self._table is None:
-            return
-        rows = self._table.execute("SELECT run, body FROM piece ORDER BY run, rowid")
-        for (format, name), (_, group) in zip(self._runs, groupby(rows, lambda row: row[0]), strict=True):
-            value: Any
-            try:
-                value = _bounded(json.loads(body) for _, body in group)
-            except InputError as error:
-                value = error
-            yield (
-                format_of(value) or FORMATS[format],
-                Record(value, name and f"run {name[:80]}", None if path == STDIN else path),
-            )
-
-    def close(self) -> None:
-        if self._table is not None:
-            self._table.close()
+def _within(around: Record, value: Any, place: str) -> Record:
+    return Record(
+        value, f"{around.place}, {place}" if around.place else place, around.path, around.key, around.header
+    )

@@ -4,8 +4,14 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from emg_neo4j.text import plural, printable
+from emg_neo4j.errors import InputError
+from emg_neo4j.readers.parsing import TOO_DEEP
+from emg_neo4j.readers.sources import READ_ERRORS
+from emg_neo4j.text import excerpt, plural, printable
 from emg_neo4j.trajectory import Frozen
+
+# What a damaged file raises, and what a record of the wrong shape raises in a format's reader.
+FAULTS = (*READ_ERRORS, AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 _CAUSES_SHOWN = 20
 
@@ -32,6 +38,18 @@ class FileReport(Frozen):
     failures: int = Field(title="Failures")
     pending: int = Field(title="Pending")
     skipped: dict[str, int] = Field(title="Skipped")  # by reason
+
+
+def cause_of(fault: Exception, expected: str = "a log") -> str:
+    if isinstance(fault, InputError):
+        return str(fault)
+    if isinstance(fault, RecursionError):
+        return TOO_DEEP
+    if isinstance(fault, READ_ERRORS):
+        return f"cannot be read: {getattr(fault, 'strerror', None) or fault}"
+    if isinstance(fault, KeyError):
+        return f"the field {fault} is missing; expected {expected}"
+    return f"a field has the wrong type ({excerpt(str(fault), 120)}); expected {expected}"
 
 
 def summary(problems: Sequence[Problem]) -> str:

@@ -20,9 +20,10 @@ _LOGS = {".json", ".jsonl", ".ndjson", ".traj"}
 _TEXTS = {"", ".txt", ".log", ".out"}
 _PAPERS = re.compile(r"(?:licen[cs]e|readme|notice|copying|changelog)\b", re.IGNORECASE)
 _SIDE_FILES = re.compile(
-    r"(?:^|[._-])(?:config|results?|reports?|preds|predictions|meta|metadata|metrics|summary|stats|lock"
-    r"|manifest|args|outcomes|rewards?|labels|scores|package|dataset_info|tasks)\.jsonl?$"
+    r"(?:^|\.)(?:(?:run_|all_)?(?:config|results?|report|meta|metadata|metrics|summary|stats|args|lock|manifest)"
+    r"|package|dataset_info|tasks)\.json$|(?:^|[._-])(?:preds|predictions|outcomes|rewards?|labels|scores)\.jsonl?$"
 )
+_CONTINUATION = re.compile(r"\.cont-\d+\.json$")  # read with the ATIF file that it continues
 
 
 class Kind(Enum):
@@ -33,7 +34,7 @@ class Kind(Enum):
 
 
 def files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, Kind]]:
-    """Every file under a folder, in sorted order. A folder that cannot be listed comes as a log, to fail there."""
+    """Every file under a folder, in sorted order. One that cannot be listed comes as a log, to fail there."""
     if (real := folder.resolve()) in above:
         return
     try:
@@ -41,21 +42,30 @@ def files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path,
     except OSError:
         yield folder, Kind.LOG
         return
-    # A Harbor trial holds one run, and beside it the agent's own copies of that run.
-    trial = folder / "agent" / "trajectory.json"
-    is_trial = os.path.isfile(trial) and any((folder / name).exists() for name in ("verifier", "result.json"))
+    trial = _trial_log(folder)
     for path in paths:
         if path.name.startswith(".") or path.name == "__MACOSX":
             found = iter([(path, Kind.OTHER)])
         else:
             found = files_in(path, (*above, real)) if os.path.isdir(path) else iter([(path, _kind(path))])
         for file, kind in found:
-            yield file, Kind.OTHER if is_trial and file != trial else kind
+            yield file, Kind.OTHER if trial and file != trial else kind
+
+
+def _trial_log(folder: Path) -> Path | None:
+    """The run of a Harbor trial, whose other files are the agent's and the verifier's own."""
+    agent = folder / "agent"
+    if not os.path.isdir(agent) or not (
+        os.path.isdir(folder / "verifier") or os.path.isfile(folder / "trial.log")
+    ):
+        return None
+    standard = agent / "trajectory.json"
+    return standard if os.path.isfile(standard) else min(agent.glob("*traj*.json*"), default=standard)
 
 
 def _kind(path: Path) -> Kind:
     name = Path(path.name.lower().removesuffix(".gz"))
-    if os.path.exists(path) and not os.path.isfile(path):
+    if (os.path.exists(path) and not os.path.isfile(path)) or _CONTINUATION.search(name.name):
         return Kind.OTHER
     if _SIDE_FILES.search(name.name):
         return Kind.SIDE
@@ -66,7 +76,7 @@ def _kind(path: Path) -> Kind:
 
 @contextmanager
 def opened(path: Path) -> Iterator[TextIO]:
-    """The file's text. Bytes that do not decode become surrogates, so that they spoil only their own record."""
+    """The file's text. Bytes that do not decode become surrogates, and so spoil only their own record."""
     with ExitStack() as stack:
         stream: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
         if not hasattr(stream, "peek"):

@@ -10,18 +10,10 @@ from typing import Any, Literal
 
 from emg_neo4j.errors import InputError, LimitError
 from emg_neo4j.limits import MAX_STEPS
+from emg_neo4j.readers.content import text_of, tool_action
 from emg_neo4j.readers.conversation import run_from_turns
 from emg_neo4j.readers.formats.chat import answer, history
-from emg_neo4j.readers.messages import (
-    Called,
-    Returned,
-    Said,
-    Turn,
-    is_message,
-    text_of,
-    tool_action,
-    turns_of,
-)
+from emg_neo4j.readers.messages import Called, Returned, Said, Turn, is_message, turns_of
 from emg_neo4j.readers.transcripts import without_result_label, written_calls
 from emg_neo4j.readers.values import decoded, dig
 
@@ -90,6 +82,7 @@ class _Trace:
     def __init__(self) -> None:
         self._events: list[Said | _Act] = []
         self._acts: list[_Act] = []
+        self._by_id: dict[str, _Act] = {}
         self._history: list[Turn] = []  # what the first model call that acts was shown
         self._latest: dict[str | None, list[_Act]] = {}  # each conversation's latest calls
         self._unanswered: Said | None = None  # a reply, if a user answers it or nothing follows
@@ -151,23 +144,21 @@ class _Trace:
             raise LimitError(f"the run's steps are over the limit of {MAX_STEPS:,}")
         self._acts.append(act := _Act(call))
         self._events.append(act)
+        if call.id:
+            self._by_id[call.id] = act
         return act
 
     def _results(self, news: list[Turn], latest: list[_Act]) -> list[Said]:
         """Give the calls their results, and return what is left: the user's speech."""
         waiting, heard = list(latest), []
         for turn in news:
-            if isinstance(turn, Returned):
-                same_id = (act for act in reversed(self._acts) if turn.id and act.call.id == turn.id)
-                act = next(same_id, waiting[0] if waiting else None)
+            act = waiting[0] if waiting else None
+            if isinstance(turn, Said) and act is None:
+                heard.append(turn)
             elif isinstance(turn, Said):
-                act, turn = waiting[0] if waiting else None, turn
-                if act is None:
-                    heard.append(turn)
-            if act is not None and not isinstance(turn, Called):
-                error = (isinstance(turn, Returned) and turn.error) or bool(act.result and act.result.error)
-                text = turn.text if isinstance(turn, Returned) else without_result_label(turn.text)
-                act.result = Returned(text, error=error)
+                turn = Returned(without_result_label(turn.text))
+            if isinstance(turn, Returned) and (act := self._by_id.get(turn.id or "", act)):
+                act.result = Returned(turn.text, error=turn.error or bool(act.result and act.result.error))
                 waiting = [other for other in waiting if other is not act]
         return heard
 
@@ -203,7 +194,7 @@ def _answered(value: Any) -> list[Turn]:
     generation = dig(found, "generations.0.0") or dig(found, "generations.0")
     messages = answer(dig(generation, "message") or dig(found, "messages") or found)
     text = dig(generation, "text") or dig(found, "output") or value
-    turns = turns_of(messages) if messages else [Said("assistant", text_of(text))] if text else []
+    turns = turns_of(messages or [("assistant", text_of(text))])
     if any(isinstance(turn, Called) for turn in turns):
         return turns
     return [found for turn in turns for found in written_calls(turn)]

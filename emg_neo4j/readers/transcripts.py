@@ -4,16 +4,23 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from emg_neo4j.readers.messages import Called, Returned, Said, Turn, text_of, tool_action
+from emg_neo4j.errors import InputError, LimitError
+from emg_neo4j.limits import MAX_CONTAINERS
+from emg_neo4j.readers.content import text_of, tool_action
+from emg_neo4j.readers.messages import Called, Returned, Said, Turn
 from emg_neo4j.readers.values import decoded, first
 
 _LABEL = re.compile(
-    r"^[ \t]{0,8}\*{0,2}(thought|think|action input|action|act|observation|obs|final answer) ?\d{0,5}\*{0,2}:\*{0,2}",
+    r"^[ \t]{0,8}\*{0,2}(thought|think|action input|action|act|observation|obs|final answer)"
+    r" ?\d{0,5}\*{0,2}:\*{0,2}",
     re.IGNORECASE | re.MULTILINE,
 )
 _PROMPT = re.compile(r"^>", re.MULTILINE)
 _PROMPTED_THOUGHT = re.compile(r"(?:think|thought|actionpath) ?:", re.IGNORECASE)
-_TASK = re.compile(r"^(?:your task is(?: to)?|task|question|instruction|goal):\s*(\S.*)", re.I | re.MULTILINE)
+_TASK = re.compile(
+    r"^(?:your task is(?: to)?|task|question|instruction|goal):\s{0,9}(\S.*)", re.I | re.MULTILINE
+)
+_ANOTHER_TASK = re.compile(r"\nYour task is to:|\n\nQuestion:.*\nThought")
 _INSTRUCTION = re.compile(r"^### (?:Instruction|Input|Response):", re.MULTILINE)
 _RESULT_LABEL = re.compile(r"\s*(?:observation ?\d{0,5}|api output):\s*", re.IGNORECASE)
 _ACKNOWLEDGES = re.compile(r"ok(?:ay)?\b[^:]{0,120}$", re.IGNORECASE)
@@ -41,6 +48,12 @@ def transcript_turns(text: str) -> list[Turn]:
     prompted = _is_prompted(text)
     start = (_PROMPT if prompted else _LABEL).search(text)
     cut = start.start() if start else len(text)
+    if _ANOTHER_TASK.search(text, cut):
+        raise InputError(
+            "the transcript states a second task; keep each run in a file or a record of its own"
+        )
+    if text.count("\n") > MAX_CONTAINERS:
+        raise LimitError(f"the transcript is over the limit of {MAX_CONTAINERS:,} lines")
     opening = "\n".join(filter(None, map(str.strip, _INSTRUCTION.split(text[:cut])[1:]))) or text[:cut]
     return [Said("user", opening.strip()), *(_prompted if prompted else _labelled)(text[cut:])]
 
@@ -113,7 +126,9 @@ def _reacts(turn: Turn, following: Turn) -> bool:
 
 def _is_prompted(text: str) -> bool:
     prompt = _PROMPT.search(text)
-    return prompt is not None and not _LABEL.search(text, 0, prompt.start())
+    if prompt is None or _LABEL.search(text, 0, prompt.start()):
+        return False
+    return text.count("\n>") + text.startswith(">") > len(_LABEL.findall(text))
 
 
 def _prompted(text: str) -> Iterator[Turn]:

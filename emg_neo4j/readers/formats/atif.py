@@ -1,13 +1,14 @@
-"""ATIF, the Agent Trajectory Interchange Format: alone, inside a trial's record, or in a Harbor trial folder."""
+"""ATIF, the Agent Trajectory Interchange Format: alone, in a trial's record, or in a Harbor trial folder."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from emg_neo4j.errors import InputError
+from emg_neo4j.readers.content import text_of
 from emg_neo4j.readers.conversation import run_from_turns
 from emg_neo4j.readers.formats.base import Format, Record, beside, outcome_fields, stated
-from emg_neo4j.readers.messages import Called, Returned, Said, Turn, called, text_of
+from emg_neo4j.readers.messages import Called, Returned, Said, Turn, called
 from emg_neo4j.readers.transcripts import with_written_calls
 from emg_neo4j.readers.values import dig, first, objects
 

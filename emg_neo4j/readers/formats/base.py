@@ -8,10 +8,11 @@ from typing import Any
 from emg_neo4j.errors import InputError
 from emg_neo4j.readers.parsing import document
 from emg_neo4j.readers.sources import opened
-from emg_neo4j.readers.values import first, outcome
+from emg_neo4j.readers.values import dig, first, outcome
 
 # Ids that need not name one run. They are kept in the metadata, where an outcomes file can refer to them.
-OTHER_IDS = ("id", "trace_id", "session_id", "conversation_id", "thread_id", "trial_name", "trial")
+CONVERSATION_IDS = ("session_id", "conversation_id", "thread_id")
+OTHER_IDS = ("id", "trace_id", *CONVERSATION_IDS, "trial_name", "trial")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class Record:
     header: Mapping[str, Any] = field(default_factory=dict)  # the fields beside the list that holds it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Format:
     name: str
     expects: str  # completes "expected ..."
@@ -37,7 +38,9 @@ class Format:
 
 def stated(record: Record, **found: Any) -> dict[str, Any]:
     """The run's fields apart from its steps: those that the format `found`, else those under common names."""
-    value = record.value if isinstance(record.value, dict) else {}
+    value = record.value
+    if isinstance(value, list):  # of messages, which may each name their conversation
+        value = {name: dig(value[0], name) for name in (*CONVERSATION_IDS, "task_id")}
     own = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
     task = first(value, "task", "instruction", "question", "goal")
     task_id = first(value, "task_id", "instance_id", "task_name")
@@ -49,8 +52,11 @@ def stated(record: Record, **found: Any) -> dict[str, Any]:
         "metadata": own | metadata,
         **{name: value.get(name) for name in ("run_id", "time", "tags", "ended")},
     }
-    for name in ("reward", "passed", "resolved", "success"):
-        fields |= outcome_fields(value.get(name), verdict=name != "reward")
+    verdict = next(
+        (value[name] for name in ("resolved", "passed") if isinstance(value.get(name), bool)), None
+    )
+    fields |= outcome_fields(value.get("reward")) | outcome_fields(verdict)
+    fields |= outcome_fields(value.get("success"), verdict=True)
     return fields | {name: item for name, item in found.items() if item is not None}
 
 

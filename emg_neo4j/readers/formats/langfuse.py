@@ -37,7 +37,7 @@ def _pieces(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _read(record: Record) -> dict[str, Any]:
     observations = [piece for piece in record.value if _is_observation(piece)]
-    trace = next((piece for piece in record.value if not _is_observation(piece)), {})
+    trace: dict[str, Any] = next((piece for piece in record.value if not _is_observation(piece)), {})
     scores = {
         score["name"]: first(score, "stringValue")
         if score.get("dataType") == "CATEGORICAL"

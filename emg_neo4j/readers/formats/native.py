@@ -6,7 +6,7 @@ from emg_neo4j.readers.formats.base import Format, Record
 
 
 def _matches(record: dict[str, Any]) -> bool:
-    return "steps" in record
+    return isinstance(record.get("steps"), list)
 
 
 def _read(record: Record) -> dict[str, Any]:

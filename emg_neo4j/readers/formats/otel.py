@@ -1,4 +1,4 @@
-"""OpenTelemetry spans, as OTLP JSON or as an SDK prints them, in the GenAI or the OpenInference conventions."""
+"""OpenTelemetry spans, as OTLP JSON or as an SDK prints them, in the GenAI or OpenInference conventions."""
 
 import base64
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _KIND_NAMES = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.sp
 
 
 def _matches(record: dict[str, Any]) -> bool:
-    if "resourceSpans" in record or "resource_spans" in record:
+    if not record.keys().isdisjoint(("resourceSpans", "resource_spans", "scopeSpans")):
         return True
     return _trace_id(record) is not None and _span_id(record) is not None
 
@@ -32,7 +32,7 @@ def _span_id(span: dict[str, Any]) -> Any:
 def _pieces(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     spans = [
         span
-        for resource in objects(first(record, "resourceSpans", "resource_spans"), "resourceSpans")
+        for resource in objects(first(record, "resourceSpans", "resource_spans") or [record], "resourceSpans")
         for scope in objects(first(resource, "scopeSpans", "scope_spans"), "scopeSpans")
         for span in objects(scope.get("spans"), "spans")
     ]
@@ -86,7 +86,8 @@ def _attribute(attributes: dict[str, Any], *names: str) -> Any:
 def _span(span: dict[str, Any]) -> Span:
     attributes = span["attributes"]
     events = [
-        (e.get("name"), _attributes(e)) for e in objects(first(span, "events", "span_events"), "events")
+        (first(e, "name", "event_name"), _attributes(e))
+        for e in objects(first(span, "events", "span_events"), "events")
     ]
     for name, more in events:
         if name == "gen_ai.client.inference.operation.details":
@@ -124,8 +125,14 @@ def _exchange(
     choices = [decoded(fields.get("message")) for name, fields in events if name == "gen_ai.choice"]
     if kind == "tool":
         return (
-            _attribute(attributes, "gen_ai.tool.call.arguments", "tool_arguments") or dig(shown, "0.content"),
-            _attribute(attributes, "gen_ai.tool.call.result", "tool_response") or dig(choices, "0"),
+            _attribute(
+                attributes, "gen_ai.tool.call.arguments", "tool_arguments", "gcp.vertex.agent.tool_call_args"
+            )
+            or dig(shown, "0.content"),
+            _attribute(
+                attributes, "gen_ai.tool.call.result", "tool_response", "gcp.vertex.agent.tool_response"
+            )
+            or dig(choices, "0"),
         )
     said = [{"role": "assistant", **(m if isinstance(m, dict) else {"content": m})} for m in choices[:1]]
     return (
@@ -144,7 +151,7 @@ def _messages(attributes: dict[str, Any], *names: str) -> Any:
 
 
 def _nested(value: Any) -> Any:
-    """Flattened attributes, such as "0.message.tool_calls.0.tool_call.id", as the messages that they spell."""
+    """Flattened attributes, such as "0.message.tool_calls.0.tool_call.id", as the messages they spell."""
     if isinstance(value, list):
         return [_nested(item) if isinstance(item, dict) and _is_wrapped(item) else item for item in value]
     if not isinstance(value, dict):

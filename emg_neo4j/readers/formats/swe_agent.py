@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from emg_neo4j.readers.content import text_of, tool_action
 from emg_neo4j.readers.conversation import run_from_turns
 from emg_neo4j.readers.formats.base import Format, Record, beside, outcome_fields, stated
 from emg_neo4j.readers.formats.chat import history
-from emg_neo4j.readers.messages import Called, Returned, Said, Turn, text_of, tool_action, turns_of
+from emg_neo4j.readers.messages import Called, Returned, Said, Turn, turns_of
 from emg_neo4j.readers.values import decoded, dig, objects
 from emg_neo4j.trajectory import REPLY
 
