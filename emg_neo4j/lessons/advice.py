@@ -48,9 +48,7 @@ def _told(edit: KeyEdit, failed: Run, successful: Run) -> _Told | None:
     steps = [step for step in (ours, theirs) if step]
     if any(step.action.type == SHELL for step in steps):
         return _commands(theirs, failed) if theirs and edit.kind == "missing" else None
-    if any(
-        step.action.type == REPLY or is_answer(step.action.name) or not is_common_name(step) for step in steps
-    ):
+    if any(step.action.type == REPLY or is_answer(step.action.name) or not is_common_name(step) for step in steps):
         return None
     task = failed.task
     if edit.kind == "missing" and theirs:
@@ -128,9 +126,7 @@ def _replaced(ours: NormalStep, theirs: NormalStep, task: str) -> _Told | None:
     return None
 
 
-def _premature(
-    step: NormalStep, ours: Sequence[NormalStep], theirs: Sequence[NormalStep], task: str
-) -> _Told | None:
+def _premature(step: NormalStep, ours: Sequence[NormalStep], theirs: Sequence[NormalStep], task: str) -> _Told | None:
     """A refused action that worked in the successful run, right after a step that the failed run lacked."""
     mine, before = (
         next((each for each in reversed(steps) if each.valid and each.action.type != REPLY), None)

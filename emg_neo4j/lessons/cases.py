@@ -148,8 +148,7 @@ class Cases:
         # The more clauses of a kind there are, the likelier it is that one fits by chance.
         sizes = Counter(kind for _, kind, _ in kinds.values())
         return sorted(
-            Candidate(odds + math.log(sizes[kind]), clause, cases)
-            for cases, (odds, kind, clause) in kinds.items()
+            Candidate(odds + math.log(sizes[kind]), clause, cases) for cases, (odds, kind, clause) in kinds.items()
         )
 
     def is_general(self, fact: str, cases: int, subject: str = "") -> bool:

@@ -17,7 +17,7 @@ from emg_neo4j.lessons.values import Finding, Lesson
 from emg_neo4j.slots import SHARED_BY
 
 # The store derives a topic from this many of its successful runs and as many of its failed ones,
-TOPIC_SAMPLE = 128
+TOPIC_SAMPLE = 64
 # and from this many runs for each lesson, so that a rare mistake is not crowded out.
 LESSON_SAMPLE = 16
 
@@ -41,24 +41,15 @@ def derive_lessons(topic: str, runs: Sequence[Run], findings: Sequence[Finding])
     if not _is_vocabulary(cases):
         return []
     groups: dict[str, list[Finding]] = defaultdict(list)
-    for finding in sorted(
-        findings, key=lambda each: (each.lesson, each.run, each.step or 0, each.speculative)
-    ):
+    for finding in sorted(findings, key=lambda each: (each.lesson, each.run, each.step or 0, each.speculative)):
         if finding.topic == topic and finding.run in cases.runs:
             groups[finding.lesson].append(finding)
     drafts = (_DRAFTERS[group[0].kind](cases, group) for group in groups.values())
     lessons = [_lesson(cases, draft) for draft in drafts if draft]
     # A habit whose breach is known to be refused, or to make runs fail, is told once, by that lesson.
-    stated = {
-        tool
-        for lesson in lessons
-        if lesson.conditions and lesson.kind != "habit"
-        for tool in lesson.tools[1:]
-    }
+    stated = {tool for lesson in lessons if lesson.conditions and lesson.kind != "habit" for tool in lesson.tools[1:]}
     return [
-        lesson
-        for lesson in lessons
-        if lesson.kind != "habit" or not (stated and stated.issuperset(lesson.tools[1:]))
+        lesson for lesson in lessons if lesson.kind != "habit" or not (stated and stated.issuperset(lesson.tools[1:]))
     ]
 
 
@@ -78,9 +69,7 @@ def _lesson(cases: Cases, draft: Draft) -> Lesson:
     tasks = cases.tasks_of(draft.findings)
     speculative = all(finding.speculative for finding in draft.findings)
     if draft.rules or first.kind == "habit":
-        hits = (
-            tasks if first.kind == "habit" else cases.tasks(cases.at(draft.findings) & covered(draft.rules))
-        )
+        hits = tasks if first.kind == "habit" else cases.tasks(cases.at(draft.findings) & covered(draft.rules))
         confidence = (hits + 1) / (hits + cases.tasks(draft.against) + 2)
     else:
         # With no condition, it is only as sure as the mistake is common.
@@ -124,6 +113,4 @@ def _is_vocabulary(cases: Cases) -> bool:
     """The first word of a stray sentence, or the name of one task's script, is no kind of action."""
     if not re.fullmatch(r"\w[\w .:/+-]*", cases.topic):
         return False
-    return (
-        not cases.all or cases.task_count >= SHARED_BY or any(is_common_name(case.step) for case in cases.all)
-    )
+    return not cases.all or cases.task_count >= SHARED_BY or any(is_common_name(case.step) for case in cases.all)

@@ -20,9 +20,7 @@ _OPENING_STEPS = 8
 _MOST_ARGUMENTS = 2
 
 
-def findings_of(
-    run: Run, correction: Correction | None = None, successful: Run | None = None
-) -> list[Finding]:
+def findings_of(run: Run, correction: Correction | None = None, successful: Run | None = None) -> list[Finding]:
     """`successful` is the run that the correction learns from."""
     findings = list(_refusals(run, range(len(run.steps))))
     if run.success:
@@ -44,9 +42,7 @@ def findings_of(
 def trusted_edits(correction: Correction) -> list[tuple[int, KeyEdit]]:
     """The key edits that likely decided the outcome, each with its index."""
     edits = correction.key_edits[:_TRUSTED_EDITS]
-    return [
-        (index, edit) for index, edit in enumerate(edits) if edit.score >= _TRUSTED_SHARE * edits[0].score
-    ]
+    return [(index, edit) for index, edit in enumerate(edits) if edit.score >= _TRUSTED_SHARE * edits[0].score]
 
 
 def edit_findings(correction: Correction, index: int, failed: Run, successful: Run) -> Iterator[Finding]:
@@ -67,12 +63,7 @@ def edit_findings(correction: Correction, index: int, failed: Run, successful: R
         return
     elif edit.kind == "refused":
         yield from (replace(each, key_edit=index) for each in _refusals(failed, [number]))
-    elif (
-        edit.kind == "wrong"
-        and better
-        and better.type == CALL
-        and better.name == failed.steps[number].action.name
-    ):
+    elif edit.kind == "wrong" and better and better.type == CALL and better.name == failed.steps[number].action.name:
         # Where many differ, the call was another one altogether, and no one argument is to blame.
         if len(edit.arguments) <= _MOST_ARGUMENTS:
             for argument in filter(FIELD_NAME.fullmatch, edit.arguments):
@@ -84,9 +75,7 @@ def edit_findings(correction: Correction, index: int, failed: Run, successful: R
 def _gone_ahead(failed: Run, successful: Run, skipped: int) -> int | None:
     """The step at which the failed run did what the successful run did only after the skipped step."""
     name = successful.steps[skipped].action.name
-    later = (
-        step.action for step in successful.steps[skipped + 1 :] if step.valid and step.action.type != REPLY
-    )
+    later = (step.action for step in successful.steps[skipped + 1 :] if step.valid and step.action.type != REPLY)
     following = next(later, None)
     for number, step in enumerate(failed.steps):
         if step.valid and step.action.name == name:
@@ -122,9 +111,7 @@ def _suspects(run: Run) -> Iterator[Finding]:
 
 def _last_of_each_topic(run: Run) -> dict[str, int]:
     steps = enumerate(run.steps)
-    return {
-        topic_of(step.action): number for number, step in steps if step.valid and _carries_over(step.action)
-    }
+    return {topic_of(step.action): number for number, step in steps if step.valid and _carries_over(step.action)}
 
 
 def _carries_over(action: Action) -> bool:

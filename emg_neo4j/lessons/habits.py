@@ -39,8 +39,7 @@ def habit_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     rules = [
         part.breach
         for part in parts
-        if part.rank < 2
-        and cases.tasks(part.breach.cases & cases.accepted) > 3 * cases.tasks(part.breach.cases & good)
+        if part.rank < 2 and cases.tasks(part.breach.cases & cases.accepted) > 3 * cases.tasks(part.breach.cases & good)
     ]
     text = f"Before `{cases.pattern}`, successful runs {listed([part.text for part in parts])}."
     exceptions = covered([part.breach for part in parts]) & good

@@ -13,6 +13,8 @@ _FIRM = Standard(precision=0.85, margin=1, ignored="of the form")
 _SPECULATIVE = Standard(precision=0.95, margin=3, ignored="of the form")
 # Among the tasks that use an action, the share in which leaving it out must have been the mistake.
 _LEAST_OMITTED = 0.1
+# Another task's success rightly has actions that this task never needed.
+_LEAST_OMITTED_SPECULATIVELY = 1 / 3
 
 
 def risk_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
@@ -44,8 +46,9 @@ def argument_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
 
 
 def omission_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
-    findings = [finding for finding in findings if not finding.speculative] or findings
-    if not cases.recurs(findings) or cases.tasks_of(findings) < _LEAST_OMITTED * cases.task_count:
+    firm = [finding for finding in findings if not finding.speculative]
+    findings, least = (firm, _LEAST_OMITTED) if firm else (findings, _LEAST_OMITTED_SPECULATIVELY)
+    if not cases.recurs(findings) or cases.tasks_of(findings) < least * cases.task_count:
         return None
     text = f"Runs failed by leaving out `{cases.pattern}`. Before finishing, check whether the task needs it."
     return Draft(text, findings, general=False)

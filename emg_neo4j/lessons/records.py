@@ -10,9 +10,7 @@ from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.privacy import is_personal, is_term
 from emg_neo4j.lessons.topics import FIELD_NAME, slots_of
 
-_PAIR = re.compile(
-    r"""(?<![\w-])([A-Za-z_]{2,40})["']?(?:: |=)["']?([\w.#@-]{1,40})["']?(?=\s*(?:[,;}\n]|$)| \w+=)"""
-)
+_PAIR = re.compile(r"""(?<![\w-])([A-Za-z_]{2,40})["']?(?:: |=)["']?([\w.#@-]{1,40})["']?(?=\s*(?:[,;}\n]|$)| \w+=)""")
 _KEY_FIELD = re.compile(r"(?:^|_)(?:id|number|key|code|sku|ref)$|[a-z]I[dD]$")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,15})?")
 _DEPTH = 5

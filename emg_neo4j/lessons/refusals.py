@@ -57,9 +57,7 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
         text = f"`{cases.pattern}` can be refused{answer}."
     # Different causes have different cures, so one recovery would mislead.
     if recovery and len(rules) < 2:
-        return Draft(
-            f"{text} What worked: {recovery.text}.", findings, rules, covered(rules) & good, [recovery.tool]
-        )
+        return Draft(f"{text} What worked: {recovery.text}.", findings, rules, covered(rules) & good, [recovery.tool])
     if rules:
         return Draft(text, findings, rules, covered(rules) & good)
     says_why = len(signature.replace(MASK, "").split()) > 3
@@ -121,9 +119,7 @@ def _recovery(case: Case) -> Recovery | None:
     first = [step for step in steps[:index] if is_common_name(step)]
     if not first:
         return None
-    return Recovery(
-        f"`{pattern_of(first[-1])}` first, then the same action again", topic_of(first[-1].action)
-    )
+    return Recovery(f"`{pattern_of(first[-1])}` first, then the same action again", topic_of(first[-1].action))
 
 
 def _change(refused: NormalStep, accepted: NormalStep) -> str | None:

@@ -71,9 +71,7 @@ def _without_values(message: str, step: NormalStep, profile: Profile) -> str:
 def _is_plain(token: str, step: NormalStep) -> bool:
     """A capital may mark a name, even where a sentence opens."""
     word = token.rstrip(".,:;!?")
-    return bool(
-        _PLAIN_WORD.fullmatch(word) or (_PLAIN_WORD.fullmatch(word.lower()) and _is_common(word, step))
-    )
+    return bool(_PLAIN_WORD.fullmatch(word) or (_PLAIN_WORD.fullmatch(word.lower()) and _is_common(word, step)))
 
 
 def _is_common(token: str, step: NormalStep) -> bool:

@@ -25,9 +25,7 @@ PAST = "the run so far"
 AGREED = "preceded by the user's go-ahead"
 
 _AGREEMENT = re.compile(r"\b(?:yes|yep|yeah|i confirm|confirmed|go ahead|proceed|please do)\b", re.IGNORECASE)
-_DESCRIPTION = re.compile(
-    r"\b(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)"
-)
+_DESCRIPTION = re.compile(r"\b(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@/.'-])[a-z]{3,20}(?![\w@/'-])")
 _SHAPES = {"<digits>": r"\d+", "<LETTERS>": "[A-Z]+", "<letters>": "[a-z]+"}
 _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
