@@ -107,9 +107,23 @@ def counterpart(span: Span, source: Words, target: Words) -> Span | None:
         return None
     if source.folded == target.folded:
         return span
-    phrase = source.folded[start:end]
-    if len(phrase) == 1 and is_identifier(phrase[0]) and not _is_number(phrase[0]):
+    if end - start == 1 and is_identifier(source.folded[start]) and not _is_number(source.folded[start]):
         return _like_identifier(span, source, target)
+    return _like_phrase(span, source, target) or _like_part(span, source, target)
+
+
+def _like_part(span: Span, source: Words, target: Words) -> Span | None:
+    """For one word of a longer name, the same word of its counterpart."""
+    start, end = source.phrase_at(span[0], -1)[0], source.phrase_at(span[1] - 1, 1)[1]
+    whole = _like_phrase((start, end), source, target) if start <= span[0] < span[1] <= end else None
+    if whole is None or whole[1] - whole[0] != end - start:
+        return None
+    return span[0] - start + whole[0], span[1] - start + whole[0]
+
+
+def _like_phrase(span: Span, source: Words, target: Words) -> Span | None:
+    start, end = span
+    phrase = source.folded[start:end]
     same = target.spans(phrase)
     fits = {other: _context(span, source, other, target) for other in _beside(span, source, target) + same}
     # The same words win a tie, and then a phrase of the same length.
@@ -121,7 +135,7 @@ def counterpart(span: Span, source: Words, target: Words) -> Span | None:
     while short and best[1] - best[0] > end - start and _frames(best, source, target, phrase):
         best = (best[0] + 1, best[1])
     # In a long text, a few words of context agree by chance.
-    return best if fit >= (1.5 if short else 4) else None
+    return best if fit >= (1.5 if short else 3.5) else None
 
 
 def _frames(span: Span, source: Words, target: Words, phrase: list[str]) -> bool:

@@ -1,24 +1,32 @@
-"""Suggesting the next action of a live run from the runs of similar tasks."""
+"""Suggesting the next action of a live run, from the runs of similar tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.trajectory import Frozen, ToolCall
-from emg_neo4j.wording import words
+from emg_neo4j.workflows.calls import Caller
+from emg_neo4j.workflows.pilot import Pilot
 
-EXAMPLES = 30
+# How many runs of the most similar tasks a navigator can use.
+EXAMPLES = 60
+
+_MOST_EVIDENCE = 5
 
 
 class Suggestion(Frozen):
+    """A next action. The score, from 0 to 1, is the examples' weighted vote for it."""
+
     action: str | ToolCall = Field(title="Action")
     score: float = Field(title="Score")
-    evidence: tuple[str, ...] = Field(title="Evidence")
+    evidence: tuple[str, ...] = Field(title="Evidence")  # run ids, the strongest first
 
 
 class Navigator:
+    """Follows a live run through the examples. Only `push` and `observe` change what it suggests."""
+
     def __init__(
         self,
         task: str,
@@ -26,25 +34,42 @@ class Navigator:
         examples: Sequence[tuple[Run, float]],
         profile: Profile = DEFAULT_PROFILE,
     ) -> None:
-        self._seen = set(words(task).folded)
-        self._examples = sorted(
-            (pair for pair in examples if pair[0].success), key=lambda p: (-p[1], p[0].id)
-        )
-        self._taken = 0
-        self.observe(observation or "")
+        """`examples` are successful and failed runs, each with its task's similarity to this one."""
+        nearest = sorted(examples, key=lambda example: (-example[1], example[0].id))[:EXAMPLES]
+        self._pilot = Pilot(task, nearest)
+        self._caller = Caller(task, nearest, profile)
+        if observation:
+            self.observe(observation)
 
     def observe(self, text: str) -> None:
-        self._seen.update(words(text).folded)
+        """Take in something seen that is not the result of a step."""
+        self._pilot.observe(text)
+        self._caller.observe(text)
 
     def push(self, step: NormalStep) -> None:
-        self._taken += 1
-        self.observe(step.result)
+        self._pilot.push(step)
+        self._caller.push(step)
 
     def suggest(self, candidates: Sequence[str | ToolCall] | None = None, limit: int = 5) -> list[Suggestion]:
-        found = []
-        for run, similarity in self._examples:
-            for step in run.steps[self._taken : self._taken + 1]:
-                known = self._seen.issuperset(words(str(step.written)).folded[2:])
-                if known if candidates is None else step.written in candidates:
-                    found.append(Suggestion(action=step.written, score=similarity, evidence=(run.id,)))
-        return found[:limit]
+        """The best next actions. Candidates that no example speaks for are left out."""
+        ballots: dict[str, tuple[str | ToolCall, list[tuple[float, str]]]] = {}
+        for action, weight, run_id in self._votes(candidates):
+            ballots.setdefault(str(action), (action, []))[1].append((-weight, run_id))
+        scores = {text: round(-sum(weight for weight, _ in votes), 9) for text, (_, votes) in ballots.items()}
+        suggestions = []
+        for text in sorted(scores, key=lambda text: (-scores[text], text))[: max(limit, 0)]:
+            action, votes = ballots[text]
+            evidence = tuple(dict.fromkeys(run_id for _, run_id in sorted(votes)))[:_MOST_EVIDENCE]
+            suggestions.append(Suggestion.model_construct(action=action, score=scores[text], evidence=evidence))
+        return suggestions
+
+    def _votes(self, candidates: Sequence[str | ToolCall] | None) -> Iterator[tuple[str | ToolCall, float, str]]:
+        if candidates is None:
+            yield from self._pilot.votes(None)
+            yield from self._caller.votes(None)
+            return
+        texts = [candidate for candidate in candidates if type(candidate) is str]
+        if texts:
+            yield from self._pilot.votes(texts)
+        if len(texts) < len(candidates):
+            yield from self._caller.votes([call for call in candidates if isinstance(call, ToolCall)])

@@ -12,14 +12,13 @@ from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
 from emg_neo4j.wording import words
 from emg_neo4j.workflows.commands import command_templates
-from emg_neo4j.workflows.phrases import LINKS, Name, clears_the_way, phrase_of
+from emg_neo4j.workflows.phrases import LINKS, SEARCHES, Name, clears_the_way, phrase_of
 
 LONGEST = 24  # steps
 IF_NEEDED = " (if needed)"
 
 _VERB = re.compile(r"[a-z]+(?:[-_][a-z]+)*")
 _SLOTS = re.compile(r"<(\w+)[^<>]*>")
-_SEARCHES = frozenset({"search", "lookup", "query", "type"})
 _PLACE_LINKS = frozenset({"to", "from", "in", "into", "onto", "in/on", "under"})
 _LONGEST_COMMAND = 16  # words; anything longer is prose
 _MOST_ARGUMENTS = 16
@@ -40,9 +39,7 @@ def outline_of(successes: Sequence[Run]) -> tuple[str, ...]:
 
     typical = max(sketches, key=typicality, default=())
     common = (step for step in typical if kinds[kind_of(step)] > half)
-    outline = without_repeats(
-        [step if steps[step] > half else settle(step, lambda _: False) for step in common]
-    )
+    outline = without_repeats([step if steps[step] > half else settle(step, lambda _: False) for step in common])
     # The end of a run is what completes the task, so a long one keeps both ends.
     return outline if len(outline) <= LONGEST else outline[: LONGEST // 2] + outline[-LONGEST // 2 :]
 
@@ -76,9 +73,7 @@ def without_repeats(steps: Sequence[str]) -> tuple[str, ...]:
 
 def _sketch(run: Run) -> tuple[str, ...]:
     steps = [step for step in run.steps if step.valid and step.action.type != REPLY]
-    templates = [
-        template + note for step, note in _without_search(steps) for template in _templates(step, run)
-    ]
+    templates = [template + note for step, note in _without_search(steps) for template in _templates(step, run)]
     if any(step.action.tool or step.action.type == SHELL for step in steps):
         # A call that comes again is the same step, for another record.
         firsts: dict[str, str] = {}
@@ -121,7 +116,7 @@ def _templates(step: NormalStep, run: Run) -> Iterator[str]:
     elif _VERB.fullmatch((phrase := phrase_of(step.written)).verb):
         if is_answer(phrase.verb):
             yield phrase.text((placeholder("answer"),))
-        elif phrase.verb in _SEARCHES:
+        elif phrase.verb in SEARCHES:
             yield phrase.text((slot(step.action.target, run.task, "query"),))
         elif phrase.bracketed:
             yield phrase.text((slot(step.written.partition("[")[2].rstrip()[:-1], run.task),))

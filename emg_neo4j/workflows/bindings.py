@@ -1,0 +1,115 @@
+"""Which things of the live run stand for the things of one example."""
+
+from collections import Counter
+from itertools import pairwise
+
+from emg_neo4j.wording import Words, counterpart
+from emg_neo4j.workflows.names import Pairing, Side, holds, words_of
+from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
+from emg_neo4j.workflows.script import Script
+
+_LONGEST_KEY = 8
+
+
+class Bindings:
+    """They start from the alignment of the two tasks, and grow with each step that matches the example's."""
+
+    def __init__(self, script: Script, task: Words) -> None:
+        # A phrase that the example's task has twice may stand for two things in the live task.
+        self.choices: dict[Name, list[Name]] = {}
+        for name, spans in script.slots.items():
+            others = (counterpart(span, script.task, task) for span in spans)
+            counts = Counter(tuple(task.folded[span[0] : span[1]]) for span in others if span)
+            if counts:
+                self.choices[name] = [choice for choice, _ in counts.most_common()]
+        if task.is_short and script.task.is_short:
+            self._pair_the_rest(script, task)
+        self._from_task = {name: choices[0] for name, choices in self.choices.items()}
+        self._values = dict(self._from_task)
+        self._claims: dict[Name, Name] = {}  # pairs of live words, and the example's thing that has them
+        self._phrases: dict[tuple[Phrase, Name, Name], Phrase] = {}
+        source, live = script.task.content, task.content
+        source -= {word for name in self.choices for word in name}
+        live -= {word for choices in self.choices.values() for name in choices for word in name}
+        # What the two tasks say differently, beyond the things that they name.
+        self.differences = sum(word.isalpha() for word in (source - task.content) | (live - script.task.content))
+
+    def _pair_the_rest(self, script: Script, task: Words) -> None:
+        """Short tasks in other words, as "heat some egg" and "put a hot cup": what is left over goes in order."""
+        taken = {word for choices in self.choices.values() for word in choices[0]}
+        taken.update(goal.phrase.verb for goal in script.goals)
+        rest = [word for word in task.folded if word in task.content - script.task.content - taken]
+        names = sorted(script.slots.keys() - self.choices.keys(), key=script.slots.__getitem__)
+        for name, word in zip(reversed(names), reversed(rest), strict=False):
+            self.choices[name] = [(word,)]
+
+    def name(self, name: Name) -> Name:
+        bound: list[str] = []
+        start = 0
+        while start < len(name):
+            keys = (name[start:end] for end in range(min(len(name), start + _LONGEST_KEY), start, -1))
+            key = next((key for key in keys if key in self._values), name[start : start + 1])
+            bound += self._values.get(key, key)
+            start += len(key)
+        return tuple(bound)
+
+    def phrase(self, phrase: Phrase, place: Name = (), here: Name = ()) -> Phrase:
+        """The example's command in the live run's words. Its `place` stands for `here`."""
+        key = (phrase, place, here) if place in phrase.things else (phrase, (), ())
+        if key not in self._phrases:
+            parts = (part if link else here if part == place else self.name(part) for link, part in phrase.parts)
+            self._phrases[key] = phrase_of(phrase.text(tuple(word for part in parts for word in part)))
+        return self._phrases[key]
+
+    def asked(self, thing: Name) -> frozenset[str]:
+        """The words of the live task that a thing of the example stands for."""
+        found = (value for key, value in self._from_task.items() if holds(thing, key))
+        return frozenset(word for value in found for word in value)
+
+    def is_taken(self, source: Side, offered: Side) -> bool:
+        """Whether a live thing already stands for another thing of the example."""
+        claims = (self._claims.get(pair) for pair in _keys(offered[0]))
+        return any(claim and not words_of(source).issuperset(claim) for claim in claims)
+
+    def learn(self, sources: list[Side], pairing: Pairing) -> None:
+        for source, (wanted, offered) in zip(sources, pairing, strict=True):
+            old, new = source[0], offered[0]
+            if words_of(offered) <= words_of(wanted) or words_of(wanted[:1]) <= words_of(offered):
+                changed = (old, new) if self.name(old) != old and len(old) == len(new) == 1 else ((), ())
+                self._claim(*changed)
+                for pair in _keys(new) if self.name(old) == old else ():
+                    self._claim(pair if holds(old, pair) else (), pair)
+                continue
+            key, value = _difference(old, new if len(offered) == 1 else _described(wanted, offered))
+            if key not in self._from_task:
+                self._values[key] = value
+                self._phrases = {}
+                for pair in _keys(value):
+                    self._claim(key, pair)
+
+    def _claim(self, source: Name, live: Name) -> None:
+        if source:
+            self._claims.setdefault(live, source)
+
+
+def _keys(name: Name) -> list[Name]:
+    return list(pairwise(name)) or [name]
+
+
+def _described(wanted: Side, offered: Side) -> Name:
+    """The part of "terminal 1 in red wire" that differs from what was wanted."""
+    return next((name for name in offered if not words_of(wanted).issuperset(name)), offered[0])
+
+
+def _difference(old: Name, new: Name) -> tuple[Name, Name]:
+    """The words that differ, with one neighbour that says what they describe: "black wire", "red wire"."""
+    ours = [number for number, word in enumerate(old) if word not in new]
+    theirs = [number for number, word in enumerate(new) if word not in old]
+    if not ours or not theirs:
+        return old, new
+    (start, end), (first, last) = (ours[0], ours[-1] + 1), (theirs[0], theirs[-1] + 1)
+    if end < len(old) and old[end : end + 1] == new[last : last + 1]:
+        return old[start : end + 1], new[first : last + 1]
+    if start and first and old[start - 1] == new[first - 1]:
+        return old[start - 1 : end], new[first - 1 : last]
+    return old, new

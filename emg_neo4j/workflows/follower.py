@@ -1,0 +1,130 @@
+"""Following one successful example through a live run."""
+
+import math
+from functools import cached_property
+
+from emg_neo4j.workflows.bindings import Bindings
+from emg_neo4j.workflows.clues import clues_of
+from emg_neo4j.workflows.names import SAME, UNRELATED, Pairing, Side, likeness, paired, readings, words_of
+from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
+from emg_neo4j.workflows.scene import Scene
+from emg_neo4j.workflows.script import Goal, Script, vocabulary
+
+LOOKAHEAD = 10  # goals
+_MEMORY = 0.85  # how much of an example's past misfit still counts after a step
+_LONGEST_WAIT = 24  # steps spent in one loop
+
+
+class Follower:
+    def __init__(self, script: Script, scene: Scene, similarity: float) -> None:
+        self.script, self._scene = script, scene
+        self.bindings = Bindings(script, scene.task)
+        self.prior = math.exp(4 * similarity) / (1 + self.bindings.differences) ** 3
+        self.pending = list(script.goals)
+        self._misfit = 0.0
+        self._rounds = 0
+        self._round: list[Goal] = []
+        self._asked: dict[Name, frozenset[str]] = {}
+        self._clues: dict[int, frozenset[str]] = {}
+
+    @property
+    def weight(self) -> float:
+        return self.prior * math.exp(-self._misfit)
+
+    def wanted(self, goal: Goal) -> Phrase:
+        """The goal's command, in the live run's words."""
+        # "take mug from shelf 2" means from wherever the mug turns up, unless the task says where.
+        if goal.place in goal.phrase.things and self._scene.has_travelled and not self._is_fixed(goal):
+            return self.bindings.phrase(goal.phrase, goal.place, self._scene.here)
+        return self.bindings.phrase(goal.phrase)
+
+    def _is_fixed(self, goal: Goal) -> bool:
+        """Whether the goal's place matters. What is fetched "from" a place only happened to lie there."""
+        return "from" not in goal.phrase.words
+
+    def asked(self, thing: Name) -> frozenset[str]:
+        if thing not in self._asked:
+            self._asked[thing] = self.bindings.asked(thing)
+        return self._asked[thing]
+
+    def demands(self, goal: Goal) -> frozenset[str]:
+        """The words of the live task in a goal."""
+        return frozenset().union(*map(self.asked, goal.phrase.things))
+
+    @cached_property
+    def keys(self) -> dict[Goal, tuple[str, frozenset[str]]]:
+        """What goals of different examples share when they are one and the same."""
+        bound = {goal: self.bindings.phrase(goal.phrase) for goal in self.script.goals}
+        heads = {goal: readings(phrase)[0] for goal, phrase in bound.items()}
+        return {
+            goal: (goal.phrase.verb, frozenset(w for side in sides for w in side[0] if not w.isdigit()))
+            for goal, sides in heads.items()
+        }
+
+    def clues(self, goal: Goal) -> frozenset[str]:
+        if goal.step not in self._clues:
+            steps = self.script.steps[: goal.step]
+            results = [(phrase_of(str(step.written)).verb, step.result) for step in steps]
+            self._clues[goal.step] = clues_of(self.script.task, results)
+        return self._clues[goal.step]
+
+    def fit(self, goal: Goal, offered: Phrase) -> tuple[float, list[Side], Pairing]:
+        """How well a live command does for a goal, with the goal's sides and what they were matched to."""
+        wanted = self.wanted(goal)
+        fit, pairing = paired(wanted, offered)
+        if not pairing:
+            return fit, [], ()
+        things = goal.phrase.things if len(goal.phrase.things) == len(wanted.things) else wanted.things
+        cut = len(pairing[0][0])
+        sources = [things[:cut], things[cut:]][: len(pairing)]
+        for source, (ours, theirs) in zip(sources, pairing, strict=True):
+            asked = self.asked(source[0]) if source[0] != goal.place or self._is_fixed(goal) else frozenset()
+            if likeness(ours, theirs) < SAME and not asked <= words_of(theirs):
+                # A word that the task shares with a longer name, as "blue" with "blue wire", may be chance.
+                if asked.issuperset(ours[0]) or likeness(ours, theirs) == UNRELATED or len(asked) > 1:
+                    return 0.0, [], ()
+                fit *= 0.5
+            is_named = asked.issuperset(ours[0]) or source[0] == goal.place
+            if not is_named and self.bindings.is_taken(source, theirs):
+                fit *= 0.3
+        return fit, sources, pairing
+
+    def push(self, phrase: Phrase, result: str) -> bool:
+        """Take in a step that was not refused. Returns whether it reached a goal."""
+        best, found = 0.0, None
+        for number, goal in enumerate(self.pending[:LOOKAHEAD]):
+            if goal.phrase.verb == phrase.verb:
+                fit, sources, pairing = self.fit(goal, phrase)
+                # Only the very next goal can be met by something quite different.
+                if (fit > 0.3 or number == 0 or not self.pending[number - 1].phrase.things) and (
+                    phrase.things or number < 3
+                ):
+                    if (score := fit * 0.85**number) > best:
+                        best, found = score, (number, sources, pairing)
+        if found is None:
+            self._misfit = _MEMORY * self._misfit + (0 if phrase.is_move else 0.1 if phrase.is_look else 0.6)
+            return False
+        number, sources, pairing = found
+        self._misfit = _MEMORY * self._misfit + 0.5 * (1 - best)
+        self.bindings.learn(sources, pairing)
+        goal, first = self.pending[number], number
+        # Steps of one verb in a row, such as adding ingredients, often come in any order.
+        while first and self.pending[first - 1].phrase.verb == phrase.verb and len(phrase.things) > 1:
+            first -= 1
+        self.pending = self.pending[first:number] + self.pending[number + 1 :]
+        self._repeat(goal)
+        return True
+
+    def _repeat(self, goal: Goal) -> None:
+        """At the end of a loop, go round again unless the results show what the example waited for."""
+        if not (loop := goal.loop):
+            return
+        self._rounds += 1
+        seen = frozenset().union(*(vocabulary(result) for _, result in self._scene.results[-loop.length :]))
+        signs = frozenset(word for word in self.bindings.name(tuple(sorted(loop.until))) if word.isalpha())
+        limit = min(3 * loop.times if signs else loop.times, _LONGEST_WAIT // loop.length)
+        if self._rounds < limit and not (signs and 2 * len(signs & seen) > len(signs)):
+            end = self.script.goals.index(goal) + 1
+            self.pending = self.script.goals[end - loop.length : end] + self.pending
+        else:
+            self._rounds = 0

@@ -1,0 +1,87 @@
+"""Suggesting text actions: each example proposes the way to its next goal, and the examples vote."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.workflows.atlas import Atlas
+from emg_neo4j.workflows.clues import branch_for, clues_of
+from emg_neo4j.workflows.follower import Follower
+from emg_neo4j.workflows.menu import Candidates, Guesses
+from emg_neo4j.workflows.phrases import phrase_of
+from emg_neo4j.workflows.proposals import Consensus, Proposer
+from emg_neo4j.workflows.scene import Scene
+from emg_neo4j.workflows.script import lines_of, script_of
+
+_FOLLOWED = 20  # examples
+_VOTERS = 10
+_SMALLEST_SHARE = 0.03  # of the best example's weight, for another to be heard
+
+Vote = tuple[str, float, str]  # an action, its weight, and the run that it comes from
+
+
+class Pilot:
+    def __init__(self, task: str, examples: Sequence[tuple[Run, float]]) -> None:
+        self._scene = Scene(task)
+        scripts = [(script_of(run), run.success, similarity) for run, similarity in examples]
+        self._atlas = Atlas([script for script, _, _ in scripts])
+        followers = [Follower(script, self._scene, near) for script, won, near in scripts if won and script.goals]
+        followers.sort(key=lambda follower: -follower.prior)
+        self._followers = followers[:_FOLLOWED]
+        failures = [script for script, won, _ in scripts if won is False]
+        self._consensus = Consensus(self._followers, failures, self._atlas)
+
+    def observe(self, text: str) -> None:
+        scene = self._scene
+        if not scene.here and not scene.results:
+            scene.here = self._atlas.named(next(iter(lines_of(text)), ()))
+            scene.progress()
+        scene.observe(text)
+
+    def push(self, step: NormalStep) -> None:
+        scene = self._scene
+        if not isinstance(step.written, str):
+            return
+        phrase, origin = phrase_of(step.written), scene.here
+        if not step.valid:
+            scene.refuse(phrase)
+            return
+        scene.act(phrase, step.result)
+        if phrase.is_move:
+            self._atlas.travelled(origin, scene.here)
+        weights = [follower.weight for follower in self._followers]
+        reached = [follower.push(phrase, step.result) for follower in self._followers]
+        if any(done and weight >= 0.2 * max(weights) for done, weight in zip(reached, weights, strict=True)):
+            scene.progress() if phrase.things else None
+
+    def votes(self, candidates: Sequence[str] | None) -> Iterator[Vote]:
+        scene, atlas = self._scene, self._atlas
+        if not self._followers:
+            return
+        menu = Guesses(atlas, scene) if candidates is None else Candidates(candidates, atlas, scene)
+        proposer = Proposer(menu, scene, atlas, self._consensus)
+        ranked = sorted(self._on_the_right_branch(), key=lambda follower: -follower.weight)
+        heard = [f for f in ranked[:_VOTERS] if f.weight >= _SMALLEST_SHARE * ranked[0].weight]
+        total = sum(follower.weight for follower in heard)
+        for follower in heard:
+            for phrase, confidence in proposer.proposals(follower).items():
+                yield menu.written(phrase), confidence * follower.weight / total, follower.script.id
+
+    def _on_the_right_branch(self) -> list[Follower]:
+        """The followers, less those about to make a choice that the evidence is against."""
+        lead = max(self._followers, key=lambda follower: follower.weight)
+        goal = next((goal for goal in lead.pending[:2] if goal.phrase.things), None)
+        if goal is None or not lead.demands(goal) or goal is not lead.pending[0]:
+            return self._followers
+        choices = {}
+        for follower in self._followers:
+            goals = [g for g in follower.pending if g.phrase.verb == goal.phrase.verb and follower.demands(g)]
+            same = [g for g in goals if follower.demands(g) == lead.demands(goal)]
+            if goals:
+                choices[follower] = (same or goals[-1:])[0]
+        branches = {follower: follower.demands(choice) for follower, choice in choices.items()}
+        if len(counts := Counter(branches.values())) < 2 or counts.total() < 4:
+            return self._followers
+        cases = [(f.clues(choice), branches[f], f.prior**0.25) for f, choice in choices.items()]
+        branch = branch_for(clues_of(self._scene.task, self._scene.results), cases)
+        return [follower for follower in choices if branches[follower] == branch] or self._followers

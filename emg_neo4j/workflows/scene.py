@@ -1,0 +1,91 @@
+"""What a live run has seen and done."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+from emg_neo4j.wording import words
+from emg_neo4j.workflows.names import Side, words_of
+from emg_neo4j.workflows.phrases import LINKS, Name, Phrase
+from emg_neo4j.workflows.script import LONGEST_RESULT, destination, lines_of, vocabulary
+
+_PIECE = re.compile(r"\w+(?:[-.'/@]\w+)*|[^\w\s]|\n")
+_LONGEST_NAME = 6
+
+
+class Scene:
+    def __init__(self, task: str) -> None:
+        self.task = words(task)
+        self.here: Name = ()
+        self.results: list[tuple[str, str]] = []  # the verb and result of each step that was not refused
+        self.roads: dict[tuple[Name, Phrase], Name] = {}
+        self.visits: Counter[Name] = Counter()  # since the last goal was reached
+        self.tried: set[Phrase] = set()  # since the last move
+        self.refused: set[Phrase] = set()  # since anything changed
+        self.closed: set[tuple[Name, Phrase]] = set()  # moves that were refused, and from where
+        self.handled: set[Name] = set()
+        self.arrival = ""
+        self.has_moved = False  # since the last goal was reached
+        self.sightings: dict[Name, set[str]] = {}
+        self.spelling = {word.lower(): word for word in _PIECE.findall(task[:LONGEST_RESULT])}
+        self._texts: dict[Name, dict[str, None]] = {}
+        self._lines: dict[str, list[frozenset[str]]] = {}
+        self._names: dict[str, list[Name]] = {}
+
+    @property
+    def has_travelled(self) -> bool:
+        return bool(self.roads)
+
+    def observe(self, text: str) -> None:
+        texts = self._texts.setdefault(self.here, {})
+        if text in texts:
+            return
+        texts[text] = None
+        self.sightings.setdefault(self.here, set()).update(vocabulary(text))
+        self.spelling = {word.lower(): word for word in _PIECE.findall(text[:LONGEST_RESULT])} | self.spelling
+        for line in map(frozenset, lines_of(text)):
+            for word in line:
+                self._lines.setdefault(word, []).append(line)
+
+    def refuse(self, phrase: Phrase) -> None:
+        self.refused.add(phrase)
+        if phrase.is_move:
+            self.closed.add((self.here, phrase))
+
+    def act(self, phrase: Phrase, result: str) -> None:
+        if phrase.is_move:
+            self.closed.discard((self.here, phrase))
+            self.roads[self.here, phrase] = destination(phrase, result)
+            self.here = self.roads[self.here, phrase]
+            self.visits[self.here] += 1
+            self.tried, self.arrival, self.has_moved = set(), result, True
+        else:
+            self.tried.add(phrase)
+            self.handled.update(() if phrase.is_look else phrase.things)
+        if not phrase.is_look:
+            self.refused = set()
+        self.results.append((phrase.verb, result))
+        self.observe(result)
+
+    def progress(self) -> None:
+        """A goal was reached, so every other place is worth a visit again."""
+        self.visits, self.has_moved = Counter([self.here]), False
+
+    def lines_with(self, side: Side) -> list[frozenset[str]]:
+        wanted = words_of(side[:1])
+        return [line for line in self._lines.get(side[0][0], ()) if wanted <= line]
+
+    def names(self, place: Name | None = None) -> list[Name]:
+        """The things mentioned at a place, or anywhere, the latest first."""
+        texts = [text for at, seen in self._texts.items() if place in (None, at) for text in seen]
+        for text in texts:
+            if text not in self._names:
+                self._names[text] = _names_in(text)
+        return list(dict.fromkeys(name for text in reversed(texts) for name in self._names[text]))
+
+
+def _names_in(text: str) -> list[Name]:
+    """The stretches of words between articles, links and punctuation."""
+    pieces = _PIECE.findall(text[:LONGEST_RESULT].lower())
+    groups = groupby(pieces, lambda word: word[0].isalnum() and word not in LINKS and word not in ("a", "an", "the"))
+    return [name for is_name, group in groups if is_name and len(name := tuple(group)) <= _LONGEST_NAME]

@@ -1,0 +1,161 @@
+"""An example run, prepared for following: its goals, where it reached them, and what it saw on the way."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import zip_longest
+from weakref import WeakKeyDictionary
+
+from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.wording import Span, words
+from emg_neo4j.workflows.phrases import LINKS, Name, Phrase, clears_the_way, phrase_of
+
+LONGEST_RESULT = 6000  # characters of a result that are read
+_LONGEST_RUN = 1000
+_LONGEST_LOOP = 3  # steps
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
+_TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    """The last `length` goals were repeated `times` over, until a result held the words `until`."""
+
+    length: int
+    times: int
+    until: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Goal:
+    """A step that did some of the work, as opposed to getting there."""
+
+    phrase: Phrase
+    step: int  # its place in `Script.steps`
+    place: Name
+    moved: bool  # whether the run had to go somewhere for it
+    loop: Loop | None = None
+
+
+@lru_cache(maxsize=4096)
+def lines_of(text: str) -> tuple[Name, ...]:
+    """The words of each line or sentence."""
+    lines = (_TOKEN.findall(line) for line in _SENTENCE_END.split(text[:LONGEST_RESULT].lower()))
+    return tuple(tuple(line) for line in lines if line)
+
+
+@lru_cache(maxsize=4096)
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(word for line in lines_of(text) for word in line)
+
+
+def destination(move: Phrase, result: str) -> Name:
+    """The place that a move names, or for "go north", the first line of what it led to."""
+    return next(iter(lines_of(result)), ()) if move.is_directional else move.things[-1]
+
+
+class Script:
+    """Holds nothing of a live run, so episodes share it."""
+
+    def __init__(self, run: Run) -> None:
+        self.id, self.task, self.task_key = run.id, words(run.task), run.task_key
+        self.steps = [step for step in run.steps[:_LONGEST_RUN] if step.valid and isinstance(step.written, str)]
+        self.opening = run.steps[0].observation
+        self.start = next(iter(lines_of(self.opening)), ())
+        self.roads: list[tuple[Name, Phrase, Name]] = []
+        self.openers: dict[Phrase, Phrase] = {}  # for a move, what cleared its way
+        self.arrivals: list[tuple[str, str]] = []  # what a place showed, and the verb then used on it
+        self.sightings: dict[Name, set[str]] = {}
+        self.goals = _looped(self._walk(), self.steps)
+        self.slots = self._slots()
+        self.words = frozenset(word for step in self.steps for word in phrase_of(str(step.written)).words)
+        self._lines: dict[tuple[int, Name], frozenset[str]] = {}
+
+    def line_of(self, goal: Goal, thing: Name) -> frozenset[str]:
+        """The line in which the run first saw a thing."""
+        if (goal.step, thing) not in self._lines:
+            texts = (self.opening, *(step.result for step in self.steps[: goal.step]))
+            lines = (line for text in texts if vocabulary(text).issuperset(thing) for line in lines_of(text))
+            found = (frozenset(line) for line in lines if set(thing).issubset(line))
+            self._lines[goal.step, thing] = next(found, frozenset())
+        return self._lines[goal.step, thing]
+
+    def _walk(self) -> list[Goal]:
+        goals: list[Goal] = []
+        place, moved = self.start, False
+        phrases = [phrase_of(str(step.written)) for step in self.steps]
+        for number, (phrase, following) in enumerate(zip_longest(phrases, phrases[1:])):
+            result = self.steps[number].result
+            if phrase.is_move and following:
+                self.roads.append((place, phrase, destination(phrase, result)))
+                place, moved = self.roads[-1][2], True
+                self.arrivals.append((result, _verb_on_arrival(following, place)))
+            elif following and clears_the_way(phrase, following):
+                self.openers[following] = phrase
+            elif following and number and phrases[number - 1].is_move and _verb_on_arrival(phrase, place):
+                pass
+            elif not (phrase.is_look and following and _leaves(phrases, number + 1)):
+                goals.append(Goal(phrase, number, place, moved))
+                moved = False
+            self.sightings.setdefault(place, set()).update(vocabulary(result))
+        return goals
+
+    def _slots(self) -> dict[Name, list[Span]]:
+        """The stretches of words in the run's things and places that the task has too, and where."""
+        names = {thing for goal in self.goals for thing in (*goal.phrase.things, goal.place)} - {self.start}
+        found: dict[Name, list[Span]] = {}
+        whole: set[Name] = set()
+        for name in sorted(names):
+            start = 0
+            while start < len(name):
+                runs = (name[start:end] for end in range(min(len(name), start + 8), start, -1))
+                run = next((run for run in runs if self.task.spans(list(run))), ())
+                if run and not run[0].isdigit():
+                    found[run] = self.task.spans(list(run))
+                    whole.update([run] if len(run) == len(name) else [])
+                start += len(run) or 1
+        # The "orange" of "orange wire" is not the task's, when the run also uses the task's "orange box".
+        longer = Counter(word for run in found if len(run) > 1 for word in run)
+        return {run: at for run, at in found.items() if run in whole or len(run) > 1 or not longer[run[0]]}
+
+
+_scripts: WeakKeyDictionary[Run, Script] = WeakKeyDictionary()
+
+
+def script_of(run: Run) -> Script:
+    if (script := _scripts.get(run)) is None:
+        script = _scripts[run] = Script(run)
+    return script
+
+
+def _verb_on_arrival(phrase: Phrase, place: Name) -> str:
+    return phrase.verb if phrase.words == place and not (phrase.is_move or phrase.is_look) else ""
+
+
+def _leaves(phrases: list[Phrase], number: int) -> bool:
+    following = phrases[number : number + 2]
+    return following[0].is_move or (len(following) > 1 and clears_the_way(*following))
+
+
+def _looped(goals: list[Goal], steps: list[NormalStep]) -> list[Goal]:
+    """The goals with each stretch that repeats at once kept only once, and marked as a loop."""
+    phrases = [goal.phrase for goal in goals]
+    kept: list[Goal] = []
+    start = 0
+    while start < len(goals):
+        times, length = 1, 1
+        for size in range(1, _LONGEST_LOOP + 1):
+            count, body = 1, phrases[start : start + size]
+            while phrases[start + count * size : start + (count + 1) * size] == body:
+                count += 1
+            if count > 1 and count * size > times * length:
+                times, length = count, size
+        end = start + times * length
+        kept += goals[start : start + length]
+        if times > 1:
+            seen = [vocabulary(steps[goal.step].result) for goal in goals[start:end]]
+            until = frozenset().union(*seen[-length:]).difference(*seen[:-length]) - LINKS
+            kept[-1] = replace(kept[-1], loop=Loop(length, times, until))
+        start = end
+    return kept
