@@ -2,7 +2,7 @@
 
 import math
 
-from scipy.optimize import linear_sum_assignment
+import scipy  # loads scipy.optimize, which is slow to import, on first use
 
 from emg_neo4j.align.objective import TIE, Floats, Indices, Objective
 
@@ -12,7 +12,7 @@ _SLACK = 1e-6
 
 def assign(gains: Floats) -> Indices:
     """The column of each row in the one-to-one mapping with the greatest sum."""
-    return linear_sum_assignment(gains, maximize=True)[1]
+    return scipy.optimize.linear_sum_assignment(gains, maximize=True)[1]
 
 
 class Best:
@@ -44,7 +44,7 @@ class Best:
         return gain
 
     def bound(self, ceiling: Floats) -> Indices:
-        """Learn that no mapping gains more than its sum over `ceiling`, and return the one with the top sum."""
+        """Learn that no mapping gains more than its sum over `ceiling`. Return the one with the top sum."""
         columns = assign(ceiling)
         self.most_gain = min(self.most_gain, sum(ceiling.take(self.objective.row_starts + columns).tolist()))
         self._judge()
@@ -52,13 +52,16 @@ class Best:
 
     def lower_bound(self) -> float:
         """The least cost that whole numbers of edits can have within the bound on the gain."""
+        if self.proven:
+            return self.cost
         objective = self.objective
         least = self.cost
         for equal in range(objective.most_equal + 1):
             saved = min(math.floor(self.most_gain + _SLACK - objective.node_weight * equal), objective.edges)
             if saved >= 0:
                 least = min(least, self._cost(equal, saved - saved % objective.edge_step))
-        return self.cost if self.proven or math.isclose(least, self.cost, rel_tol=1e-13) else least
+        # Two sums of fractional costs that are equal on paper can differ in their last digit.
+        return self.cost if isinstance(least, float) and math.isclose(least, self.cost, rel_tol=1e-15) else least
 
     def _judge(self) -> None:
         if not self.proven and self.most_gain < self.exact_gain + self.objective.edge_step:

@@ -1,8 +1,6 @@
 """The proven optimum: the relaxation's constraints with whole cells, as an integer program."""
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import block_array, coo_array, eye_array, kron
 
 from emg_neo4j.align.best import Best
 from emg_neo4j.align.limits import MAX_EXACT_BRANCHES
@@ -11,14 +9,16 @@ from emg_neo4j.errors import LimitError
 
 
 def solve_exactly(best: Best) -> None:
+    """Replace the best mapping if any is cheaper, and mark it proven."""
+    from scipy.optimize import Bounds, LinearConstraint, milp
+    from scipy.sparse import block_array, coo_array, eye_array, kron
+
     objective = best.objective
     n, m = objective.shape
     cell, constraints = constraints_of(objective)
     count, pairs = len(cell), constraints.shape[1]
     supply = coo_array((np.ones(count), (np.arange(count), cell)), (count, n * m))
-    demand = coo_array(
-        (np.ones(4 * pairs), (constraints.ravel(), np.tile(np.arange(pairs), 4))), (count, pairs)
-    )
+    demand = coo_array((np.ones(4 * pairs), (constraints.ravel(), np.tile(np.arange(pairs), 4))), (count, pairs))
     rows, columns = kron(eye_array(n), np.ones((1, m))), kron(np.ones((1, n)), eye_array(m))
     matrix = block_array([[rows, None], [columns, None], [-supply, demand]])
     lower = np.concatenate((np.ones(n), np.full(m + count, -np.inf)))

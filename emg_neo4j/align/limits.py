@@ -1,4 +1,4 @@
-"""How large a pair of graphs may be. Any edge can stand in for any other, so work grows with their product."""
+"""How large a pair of graphs may be. Any edge can stand in for any other, so work grows with the pairs."""
 
 MAX_NODES = 2_000  # in each graph
 MAX_EDGES = 4_000  # in each graph

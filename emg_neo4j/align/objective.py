@@ -15,6 +15,7 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from emg_neo4j.align.limits import MAX_EDGES
 from emg_neo4j.align.values import EditCosts, LabeledGraph
 
 Floats = NDArray[np.float64]
@@ -24,6 +25,8 @@ Indices = NDArray[np.intp]
 _FORBIDDEN = 1e9
 # What all the preferences among mappings of equal cost add up to, in edge edits.
 TIE = 1e-3
+# Sets an item's copies apart from every other item.
+_NEXT_COPY = 4 * MAX_EDGES + 8
 
 
 class Arcs:
@@ -44,10 +47,11 @@ class Arcs:
                 self.stars[head] += -1, -item
         self.bags = list(bags.values())
         self.undirected = all(sorted(bag) == sorted(bags.get(ends[::-1], ())) for ends, bag in bags.items())
-        self.ends: Indices = np.array(list(bags), np.intp).reshape(-1, 2).T
+        self.ends: Indices = np.array(list(zip(*bags, strict=True)), np.intp).reshape(2, -1)
+        self.tails, self.heads, self.each = self.ends[0], self.ends[1], np.arange(len(bags))
         # Where there is no arc this gives -1, which reads the zeros that end `Objective.weights`.
         self.between: Indices = np.full((size, size), -1)
-        self.between[self.ends[0], self.ends[1]] = np.arange(len(bags))
+        self.between[self.tails, self.heads] = self.each
 
 
 class Objective:
@@ -76,8 +80,10 @@ class Objective:
         self.equal: NDArray[np.bool_] = np.equal.outer(labels[:n], labels[n:])
         self.most_equal = sum(map(set(labels[n:]).__contains__, labels[:n]))
         # Beyond these ratios one kind of edit outweighs all of the other, and the best mappings are the same.
-        self.node_weight = min(max(costs.node / costs.edge, 1 / (n + 1)), self.edges + 1) if costs.edge else 1
+        ratio = costs.node / costs.edge if costs.edge else 1
+        self.node_weight = float(min(max(ratio, 1 / (n + 1)), self.edges + 1))
         self.linear: Floats = self.equal * (self.node_weight + TIE / n) + self.loops
+        self.affinity = affinity
         if affinity is not None:
             self.linear += affinity * (TIE / n / (n + 1))
         for row, column in fixed.items():
@@ -104,21 +110,21 @@ class Objective:
 
     def kept(self, columns: Indices) -> float:
         """The Gromov term of the mapping that pairs node u with `columns[u]`."""
-        tails, heads = columns[self.g.ends]
-        return float(self.weights[np.arange(len(tails)), self.h.between[tails, heads]].sum())
+        partners = self.h.between[columns[self.g.tails], columns[self.g.heads]]
+        return float(sum(self.weights[self.g.each, partners].tolist()))
 
 
 def _overlaps(left: Sequence[Sequence[int]], right: Sequence[Sequence[int]]) -> Floats:
     """How many items each bag on the left shares with each on the right, counting repeats."""
     # The k-th copy of an item in a bag is a feature of its own, which turns intersections into a product.
-    features: dict[tuple[int, int], int] = {}
-    owners, held = [], []
-    for owner, bag in enumerate((*left, *right)):
-        copies: dict[int, int] = {}
+    bags = (*left, *right)
+    features: dict[int, int] = {}
+    held = []
+    for owner, bag in enumerate(bags):
+        last: dict[int, int] = {}
         for item in bag:
-            copy = copies[item] = copies.get(item, 0) + 1
-            owners.append(owner)
-            held.append(features.setdefault((item, copy), len(features)))
-    holds = np.zeros((len(left) + len(right), len(features)), np.float32)
-    holds[owners, held] = 1
-    return (holds[: len(left)] @ holds[len(left) :].T).astype(np.float64)
+            copy = last[item] = last.get(item, item) + _NEXT_COPY
+            held.append(features.setdefault(copy, len(features)) * len(bags) + owner)
+    holds = np.zeros((len(features), len(bags)), np.float32)
+    holds.put(held, 1)
+    return (holds[:, : len(left)].T @ holds[:, len(left) :]).astype(np.float64)

@@ -16,10 +16,11 @@ from emg_neo4j.align.objective import Floats, Indices, Objective
 _MOMENTUM = 0.85
 _STEP = 1.25  # with this momentum, sweeps oscillate from about 1.37
 _TINY = 1e-30
+_STEEPEST = 70  # keeps exp finite when momentum overshoots
 
 
 def constraints_of(objective: Objective) -> tuple[Indices, Indices]:
-    """The cell of each constraint, and the four constraints on each pair of arcs: two for g, then two for h."""
+    """The cell of each constraint, and the four constraints on each pair of arcs: g's two, then h's."""
     n, m = objective.shape
     g, h = objective.g.ends[:, :, None], objective.h.ends[:, :, None]
     cell = np.concatenate((g * m + np.arange(m), h + objective.row_starts), axis=None)
@@ -44,14 +45,15 @@ class Relaxation:
         used = on_pair > 0
         self.steps = _STEP * used / (on_pair + np.bincount(self.cell, used).take(self.cell) + _TINY)
 
-        self.prices = self.last_prices = self._highest(self.shares * (objective.pair_weights - 0.3))
+        # Prices that start a little short of the weights settle soonest.
+        self.prices = self.last_prices = self._highest(self.shares * (objective.pair_weights - 0.6))
         self.tolls = self.last_tolls = np.zeros(objective.shape[1])  # the price of each column
 
     def sweep(self, temperature: float) -> Floats:
         """Move every price once, and return the soft plan."""
         prices = self.prices + _MOMENTUM * (self.prices - self.last_prices)
         tolls = self.tolls + _MOMENTUM * (self.tolls - self.last_tolls)
-        pairs = np.exp(self._owed(prices.take(self.constraints)) / temperature)
+        pairs = np.exp(np.minimum(self._owed(prices.take(self.constraints)) / temperature, _STEEPEST))
         demand = np.bincount(self.flat, np.concatenate((pairs,) * 4), len(prices))
 
         profit = self._profit(prices) - tolls

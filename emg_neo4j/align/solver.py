@@ -49,8 +49,7 @@ def align(
     best = search(objective)
     if exact and not best.proven:
         solve_exactly(best)
-    if similar is not None or best.equal < objective.most_equal:
-        break_ties(best)
+    break_ties(best)
     columns = best.columns.tolist()
     mapping = enumerate(columns) if n <= m else sorted(zip(columns, range(m), strict=True))
     return Alignment(dict(mapping), best.cost, best.lower_bound())
@@ -76,9 +75,7 @@ def _checked_pairs(fixed: Mapping[int, int], n: int, m: int) -> dict[int, int]:
     partners: dict[int, int] = {}
     for row, column in fixed.items():
         if not (is_index(row, n) and is_index(column, m)):
-            raise InputError(
-                f"fixed pairs {row!r} with {column!r}, but g has {n} nodes and h {m}, counted from 0"
-            )
+            raise InputError(f"fixed pairs {row!r} with {column!r}, but g has {n} nodes and h {m}, counted from 0")
         if partners.setdefault(int(column), int(row)) != row:
             raise InputError(f"fixed pairs both {partners[column]} and {row} with node {column} of h")
     return {row: column for column, row in partners.items()}

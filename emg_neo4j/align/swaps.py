@@ -33,8 +33,8 @@ class Walkers:
         moved = self.cells[self.each[:, :, None], nodes[:, None], self.columns[:, None, :]]
         moved -= moved[:, nodes, nodes, None]
         # An arc between the two nodes was taken away twice, and may now match the other way round.
-        tails, heads = objective.g.ends
-        x, y, arcs = self.columns[:, tails], self.columns[:, heads], np.arange(len(tails))
+        tails, heads, arcs = objective.g.tails, objective.g.heads, objective.g.each
+        x, y = self.columns[:, tails], self.columns[:, heads]
         weights, between = objective.weights, objective.h.between
         moved[:, tails, heads] += weights[arcs, between[x, y]] + weights[arcs, between[y, x]]
         changes: Floats = moved + moved.swapaxes(1, 2)
@@ -49,9 +49,7 @@ class Walkers:
         rows, columns = np.hstack((nodes, nodes)), np.hstack((before[:, ::-1], before))
         weights, between = self.objective.weights, self.objective.h.between
         for g, h in ((self.between, between), (self.between.T, between.T)):
-            self.cells += np.einsum(
-                "wkux,k->wux", weights[g[rows][..., None], h[columns][:, :, None]], _SIGNS
-            )
+            self.cells += np.einsum("wkux,k->wux", weights[g[rows][..., None], h[columns][:, :, None]], _SIGNS)
 
 
 def walk(best: Best, starts: Sequence[Indices], steps: int, random: np.random.Generator) -> None:

@@ -29,17 +29,13 @@ class LabeledGraph:
             nodes, edges = tuple(self.nodes), tuple(map(tuple, self.edges))
             hash((nodes, edges))
         except TypeError as error:
-            raise InputError(
-                f"a graph needs hashable labels, and edges as (from, to, label): {error}"
-            ) from error
+            raise InputError(f"a graph needs hashable labels, and edges as (from, to, label): {error}") from error
         size = len(nodes)
         for number, edge in enumerate(edges):
             if len(edge) != 3:
                 raise InputError(f"edge {number} has {len(edge)} parts: write it as (from, to, label)")
             if not (is_index(edge[0], size) and is_index(edge[1], size)):
-                raise InputError(
-                    f"edge {number} joins {edge[:2]}, but the graph has {size} nodes, counted from 0"
-                )
+                raise InputError(f"edge {number} joins {edge[:2]}, but the graph has {size} nodes, counted from 0")
         object.__setattr__(self, "nodes", nodes)
         object.__setattr__(self, "edges", edges)
 
