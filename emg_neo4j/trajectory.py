@@ -3,7 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -17,11 +17,13 @@ from pydantic import (
     model_validator,
 )
 
-from emg_neo4j.errors import LimitError
+from emg_neo4j.errors import InputError, LimitError
 from emg_neo4j.limits import MAX_NESTING, MAX_STEPS, MAX_TEXT
 from emg_neo4j.text import canonical_json, digest
 
 REPLY = "reply"
+
+Model = TypeVar("Model", bound=BaseModel)
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _THINKING = re.compile(r"\s*(?:think|thought)\s*[:\[]\s*(.*?)\]?", re.IGNORECASE | re.DOTALL)
@@ -54,14 +56,14 @@ def _as_name(value: Any) -> Any:
     return _checked(str(value)) or None if type(value) in (str, int) else value
 
 
-def _in_utc(time: datetime) -> datetime:
+def in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[str | None, BeforeValidator(_as_name)]
 Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else _checked(value))]
-Time = Annotated[datetime, AfterValidator(_in_utc)]
+Time = Annotated[datetime, AfterValidator(in_utc)]
 
 
 class Frozen(BaseModel):
@@ -151,8 +153,7 @@ class Trajectory(Frozen):
     @field_validator("success")
     @classmethod
     def _from_reward(cls, success: bool | None, info: Any) -> bool | None:
-        reward = info.data.get("reward")
-        return reward >= 1 - 1e-6 if success is None and reward is not None else success
+        return succeeded(success, info.data.get("reward"))
 
     @field_validator("steps")
     @classmethod
@@ -213,6 +214,11 @@ class Origins:
         return f"{content}#{rank}"
 
 
+def succeeded(success: bool | None, reward: float | None) -> bool | None:
+    """The outcome as stated, or else whether the reward is the full 1."""
+    return reward >= 1 - 1e-6 if success is None and reward is not None else success
+
+
 def _joined(*thoughts: str | None) -> str | None:
     return "\n".join(filter(None, thoughts)) or None
 
@@ -223,3 +229,11 @@ def explain(error: ValidationError) -> str:
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
     cause = first["msg"].removeprefix("Value error, ")
     return f"{place}: {cause}" if place else cause
+
+
+def validated(model: type[Model], fields: object) -> Model:
+    """`fields` as a model, or an InputError that says what is wrong with them."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None

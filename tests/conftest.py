@@ -6,7 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
+from neo4j import GraphDatabase
 
+from emg_neo4j import Memory
 from emg_neo4j.server import Address, LocalServer
 from emg_neo4j.server.settings import DEFAULT_RELEASE, silence
 
@@ -47,6 +49,40 @@ def neo4j(users_variables):
             )
         case _:
             pytest.fail("Set EMG_TEST_SERVER to local, container, or env with NEO4J_URI and NEO4J_PASSWORD.")
+
+
+@pytest.fixture(scope="session")
+def driver(neo4j):
+    """For looking at the store behind the product's back."""
+    auth = (neo4j.username, neo4j.password)
+    with GraphDatabase.driver(neo4j.uri, auth=auth, notifications_min_severity="OFF") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def server_variables(neo4j):
+    """The environment with which a subprocess reaches the suite's server."""
+    return {"NEO4J_URI": neo4j.uri, "NEO4J_USERNAME": neo4j.username, "NEO4J_PASSWORD": neo4j.password}
+
+
+@pytest.fixture
+def open_memory(neo4j):
+    """Opens a Memory on the suite's server: in a new namespace, unless it is given one."""
+    opened = []
+
+    def open_one(namespace=None, **options):
+        options = {"uri": neo4j.uri, "auth": (neo4j.username, neo4j.password)} | options
+        opened.append(Memory(namespace or f"test-{secrets.token_hex(6)}", **options))
+        return opened[-1]
+
+    yield open_one
+    for memory in opened:
+        memory.close()
+
+
+@pytest.fixture
+def memory(open_memory):
+    return open_memory()
 
 
 @contextmanager

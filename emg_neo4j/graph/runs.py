@@ -65,7 +65,9 @@ class Run:
 def task_key(run: Trajectory) -> str:
     if run.task_id is not None:
         return digest("id", run.task_id, fold(run.task))
-    return digest("text", fold(run.task), observation_label(run.steps[0].observation or ""))
+    # A conversation's first observation is its task, whether or not that was said.
+    seen = run.steps[0].observation
+    return digest("text", fold(run.task), observation_label(seen if seen and seen != run.task else ""))
 
 
 def normalize_step(

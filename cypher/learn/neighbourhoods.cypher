@@ -1,0 +1,8 @@
+// Each task's outline, and those of its most similar tasks that have a success, closest first.
+UNWIND $ids AS id
+MATCH (task:Emg {key: $scope + 'task/' + id})
+RETURN id, task.text AS text, coalesce(task.outline, []) AS outline, task.heard AS heard, COLLECT {
+  MATCH (task)-[link:SIMILAR_TO]->(other:Emg) WHERE other.exemplar IS NOT NULL
+  RETURN other {.exemplar, .text, outline: coalesce(other.outline, []), score: link.score}
+  ORDER BY link.score DESC, other.id
+} AS similar

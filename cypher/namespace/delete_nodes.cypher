@@ -1,0 +1,4 @@
+// Delete the nodes of one kind that have these ids.
+UNWIND $ids AS id
+MATCH (node:Emg {key: $scope + $kind + '/' + id})
+DETACH DELETE node

@@ -1,0 +1,3 @@
+from emg_neo4j.cli import main
+
+main()

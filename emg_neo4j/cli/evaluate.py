@@ -1,0 +1,5 @@
+"""`emg evaluate`."""
+
+
+def evaluate() -> None:
+    """Measure."""

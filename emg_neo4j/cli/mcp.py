@@ -1,0 +1,5 @@
+"""`emg mcp`."""
+
+
+def mcp() -> None:
+    """Serve the memory over MCP."""

@@ -1,0 +1,5 @@
+"""`emg train`."""
+
+
+def train() -> None:
+    """Train the strategies' weights."""

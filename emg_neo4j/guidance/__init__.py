@@ -1,0 +1,1 @@
+"""From what was learned to what an agent is told."""

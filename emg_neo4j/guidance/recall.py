@@ -1,0 +1,102 @@
+"""Guidance for a task, or for a conversation so far."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from emg_neo4j.errors import InputError
+from emg_neo4j.graph.actions import fold
+from emg_neo4j.graph.runs import Run
+from emg_neo4j.guidance import tickets
+from emg_neo4j.guidance.prompt import within
+from emg_neo4j.guidance.selection import Selection
+from emg_neo4j.guidance.shelf import Shelf
+from emg_neo4j.guidance.values import Guidance, Item, Match
+from emg_neo4j.readers import user_turns
+from emg_neo4j.redaction import Redactor
+from emg_neo4j.similarity import index
+from emg_neo4j.similarity.conversation import is_vague
+from emg_neo4j.similarity.embedding import Embedding
+from emg_neo4j.similarity.template import without_template
+from emg_neo4j.store.database import Row
+from emg_neo4j.store.namespace import State
+from emg_neo4j.strategies.weights import NEIGHBOURS
+from emg_neo4j.trajectory import REPLY
+from emg_neo4j.workflows import EXAMPLES
+
+# A task's text, or chat messages in any shape that the readers know.
+Query = str | Sequence[Any]
+
+_LONGEST_QUERY = 20_000  # characters; the rest is not read
+
+
+@dataclass(frozen=True)
+class Recaller:
+    shelf: Shelf
+    embedding: Embedding
+    redactor: Redactor
+
+    def recall(self, query: Query, max_tokens: int, strategies: int, tools: Iterable[Any] | None) -> Guidance:
+        if max_tokens < 0 or strategies < 0:
+            raise InputError("max_tokens and strategies cannot be negative.")
+        selection = self.selection(query, tools)
+        return self.guidance(selection, selection.items(strategies), max_tokens)
+
+    def selection(self, query: Query, tools: Iterable[Any] | None = None) -> Selection:
+        text = self._text(query)
+        vague = is_vague(text) and (bool(text.strip()) or not isinstance(query, str))
+        _, related = self._related("" if vague else text, NEIGHBOURS)
+        if related and related[0][1] < index.SIMILAR:
+            # Where tasks are all far apart, as questions are, a new one of their kind is no closer than this.
+            vague = not isinstance(query, str)
+            related = [] if vague else [(task, score) for task, score in related if not task["linked"]]
+        names = None if tools is None else frozenset({REPLY, *map(_tool_name, tools)})
+        return Selection(text, related, vague, self.shelf.advice, self.shelf.weights, names)
+
+    def guidance(self, selection: Selection, items: Iterable[Item], max_tokens: int) -> Guidance:
+        text, served = within(items, max_tokens)
+        matches = [index.Match(task["id"], score) for task, score in selection.related]
+        return Guidance(
+            id=tickets.issue(self.shelf.space.scope, [item.id for item in served], matches),
+            text=text,
+            items=served,
+            similar=tuple(Match(task=task, score=score) for task, score in matches),
+        )
+
+    def examples(self, query: str) -> list[tuple[Run, float]]:
+        """Runs of the most similar tasks, with their scores, for an episode to follow."""
+        state, related = self._related(self._text(query), EXAMPLES)
+        scores = {run: score for task, score in related for run in task["examples"] or ()}
+        return [(run, scores[run.id]) for run in self.shelf.runs.get(list(scores)[:EXAMPLES], state)]
+
+    def _text(self, query: Query) -> str:
+        text = query if isinstance(query, str) else " ".join(user_turns(query))
+        return self.redactor.text(text[:_LONGEST_QUERY].encode(errors="replace").decode())
+
+    def _related(self, text: str, count: int) -> tuple[State, list[tuple[Row, float]]]:
+        """Search what is in memory, and search again in the rare case that the store has moved on."""
+        shelf = self.shelf
+        state = shelf.state or shelf.refresh()
+        matches = self._search(text, state, count)
+        now, tasks = shelf.tasks([task for task, _ in matches])
+        if (now.epoch, now.vectors) != (state.epoch, state.vectors):
+            matches = self._search(text, now, count)
+            now, tasks = shelf.tasks([task for task, _ in matches])
+        return now, [(tasks[task], score) for task, score in matches if task in tasks]
+
+    def _search(self, text: str, state: State, count: int) -> list[index.Match]:
+        if not (state.probe and text.strip()):
+            return []
+        self.embedding.check(state)
+        own = without_template(text, frozenset(state.template))
+        return self.shelf.index.search(state, self.embedding.of([own])[0], own, count)
+
+
+def _tool_name(tool: Any) -> str:
+    """The name of a tool, given as itself, as a schema for OpenAI or Anthropic, or as a framework's object."""
+    if isinstance(tool, Mapping):
+        tool = tool.get("function", tool).get("name")
+    name = tool if isinstance(tool, str) else getattr(tool, "name", None) or getattr(tool, "__name__", None)
+    if not isinstance(name, str):
+        raise InputError("tools must be a list of names, or of tools that have a name.")
+    return fold(name)

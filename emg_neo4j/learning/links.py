@@ -1,0 +1,100 @@
+"""The stages that embed tasks and link the similar ones."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from emg_neo4j.learning.learner import Learner
+from emg_neo4j.similarity.index import Match, cutoff_of
+from emg_neo4j.similarity.template import SAMPLE, template_of, without_template
+from emg_neo4j.store.database import Row
+from emg_neo4j.store.namespace import Transaction
+
+_ALL = 2**62
+
+
+def find_template(learner: Learner) -> None:
+    for batch in learner.batches("template", "Finding the tasks' template", 2):
+        sample = learner.space.run("learn/long_tasks", limit=SAMPLE, texts=True)
+        learner.write(partial(_set_template, template_of([task["text"] for task in sample])), batch)
+
+
+def _set_template(template: tuple[str, ...], transaction: Transaction) -> None:
+    if template != transaction.state.template:
+        transaction.update(template=template)
+        transaction.queue("embed", transaction.column("learn/long_tasks", limit=_ALL, texts=False))
+
+
+def embed_tasks(learner: Learner) -> None:
+    template = frozenset(learner.state.template)
+    for batch in learner.batches("embed", "Embedding tasks", 256):
+        learner.embedding.check(learner.state)
+        tasks = learner.space.run("learn/task_texts", ids=batch.ids)
+        texts = [without_template(task["text"], template) for task in tasks]
+        vectors = learner.embedding.of(texts) if texts else ()
+        rows = [{"id": task["id"], "embedding": vector.tobytes()} for task, vector in zip(tasks, vectors, strict=True)]
+        moved = [task["id"] for task in tasks if task["embedded"]]
+        learner.write(partial(_set_embeddings, learner, rows, moved), batch)
+
+
+def _set_embeddings(learner: Learner, rows: list[Row], moved: list[str], transaction: Transaction) -> None:
+    set_vectors(learner, rows, transaction)
+    transaction.queue("link", (row["id"] for row in rows))
+    if moved:
+        _relink_around(moved, transaction)
+
+
+def set_vectors(learner: Learner, rows: list[Row], transaction: Transaction) -> None:
+    transaction.run("learn/set_vectors", tasks=rows)
+    transaction.announce("vectors")
+    if not transaction.state.probe:
+        transaction.update(embedder=learner.embedding.name, probe=learner.embedding.probe)
+
+
+def _relink_around(tasks: list[str], transaction: Transaction) -> None:
+    """These tasks moved or went, so the links to them may be replaced by weaker ones."""
+    linked = transaction.run("learn/linked_from", ids=tasks)
+    transaction.queue("relink", (task["id"] for task in linked))
+    neighbours_changed(linked, transaction)
+    transaction.new_epoch()
+
+
+def link_tasks(learner: Learner) -> None:
+    """Link new tasks, then link afresh the older ones that a new one has come close to."""
+    linked: set[str] = set()
+    for stage, title in (("link", "Linking similar tasks"), ("relink", "Linking their neighbours")):
+        for batch in learner.batches(stage, title, 512):
+            links, reached = learner.index.link(learner.state, batch.ids)
+            linked.update(links)
+            learner.write(partial(_set_links, links, reached - linked if stage == "link" else set()), batch)
+
+
+def _set_links(links: dict[str, list[Match]], reached: set[str], transaction: Transaction) -> None:
+    rows = [
+        {"id": task, "cutoff": cutoff_of(near), "similar": [list(match) for match in near]}
+        for task, near in links.items()
+    ]
+    neighbours_changed(transaction.run("learn/link", tasks=rows), transaction)
+    transaction.run("todo/relink", ids=sorted(reached), linked=list(links))
+
+
+def neighbours_changed(tasks: Sequence[Row], transaction: Transaction) -> None:
+    """Queue what rests on similar tasks: the workflow, and the corrections of a task with no success."""
+    transaction.queue("share", (task["id"] for task in tasks))
+    transaction.queue("study", (task["id"] for task in tasks if task["borrows"]))
+
+
+def drop_empty_tasks(learner: Learner) -> bool:
+    """Delete the tasks whose runs were all forgotten, now that nothing derived rests on them."""
+    dropped = False
+    for batch in learner.batches("drop", "Dropping empty tasks", 500):
+        dropped |= learner.write(partial(_drop, batch.ids), batch)
+    return dropped
+
+
+def _drop(ids: list[str], transaction: Transaction) -> bool:
+    if empty := transaction.column("forget/empty_tasks", ids=ids):
+        _relink_around(empty, transaction)
+        transaction.run("learn/share", tasks=[{"id": task} for task in empty])
+        transaction.delete("task", empty)
+        transaction.queue("template", ["all"])
+    return bool(empty)

@@ -1,0 +1,1 @@
+"""Finding the tasks that are like a text or a conversation."""

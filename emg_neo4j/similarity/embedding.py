@@ -1,0 +1,91 @@
+"""Texts to small integer vectors, whose products are exact and so the same on every machine."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import platformdirs
+from numpy.typing import ArrayLike, NDArray
+
+from emg_neo4j.errors import InputError, ModelError
+from emg_neo4j.store.namespace import State
+from emg_neo4j.text import excerpt
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+# Takes a list of texts, and gives a vector for each.
+Embedder = Callable[[list[str]], ArrayLike]
+Vectors = NDArray[np.int8]
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_LONGEST_TEXT = 4000  # characters: more than the model reads
+# Two embedders are the same if they agree on this text. Names would not tell two functions apart.
+_PROBE = "Find the order, check that it was delivered, and put a clean mug on the desk."
+_loading = threading.Lock()
+
+
+class Embedding:
+    """The user's embedder, or the default model, which is loaded on first use."""
+
+    def __init__(self, embedder: Embedder | None = None) -> None:
+        self._embedder = embedder or _default
+        self.name = str(getattr(embedder, "__qualname__", type(embedder).__name__)) if embedder else MODEL
+
+    def of(self, texts: Sequence[str]) -> Vectors:
+        distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        vectors = np.asarray(self._embedder([text[:_LONGEST_TEXT] for text in distinct]), dtype=np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(distinct) or not np.isfinite(vectors).all():
+            raise ModelError(f"The embedder {self.name} must give one finite vector for each text.")
+        return quantized(vectors)[[distinct[text] for text in texts]]
+
+    @cached_property
+    def probe(self) -> bytes:
+        return self.of([_PROBE]).tobytes()
+
+    def check(self, state: State) -> None:
+        """Refuse to compare this embedder's vectors with another's."""
+        if not state.probe or state.probe == self.probe:
+            return
+        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
+        if len(ours) != len(theirs) or ours @ theirs < 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs):
+            raise InputError(
+                f"This namespace was embedded by {state.embedder}, and the embedder in use, {self.name}, gives "
+                "other vectors: use that one, or re-embed with `emg rebuild` or `memory.rebuild()`."
+            )
+
+
+def quantized(vectors: NDArray[np.floating]) -> Vectors:
+    peaks = np.abs(vectors).max(axis=-1, keepdims=True)
+    rounded: Vectors = np.rint(vectors * (127 / np.maximum(peaks, 1e-30))).astype(np.int8)
+    return rounded
+
+
+def _default(texts: list[str]) -> ArrayLike:
+    with _loading:
+        model = _model()
+    # One at a time: padding costs as much as batching saves, and would make a vector depend on its batch.
+    return list(model.embed(texts, batch_size=1))
+
+
+@cache
+def _model() -> "TextEmbedding":
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    if all(model["model"] != MODEL for model in TextEmbedding.list_supported_models()):
+        TextEmbedding.add_custom_model(
+            MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), dim=384, model_file="onnx/model.onnx"
+        )
+    folder = platformdirs.user_cache_path("emg-neo4j", appauthor=False) / "models"
+    try:
+        # More threads spin while they wait, and take the cores that Neo4j and the other workers need.
+        return TextEmbedding(MODEL, cache_dir=str(folder), threads=1)
+    except Exception as error:  # its downloaders raise many kinds, with no common base
+        raise ModelError(
+            f"The embedding model {MODEL} could not be loaded into {folder} ({excerpt(str(error), 120)}): "
+            "check the network, or set HF_ENDPOINT to a mirror."
+        ) from error

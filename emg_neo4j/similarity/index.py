@@ -1,0 +1,159 @@
+"""An exact search of one namespace's tasks, in memory.
+
+A vector index shared by all namespaces is approximate, and starves a small namespace beside a large one.
+"""
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numkong
+import numpy as np
+from numpy.typing import NDArray
+
+from emg_neo4j.similarity.conversation import overlaps, words_of
+from emg_neo4j.similarity.embedding import Vectors
+from emg_neo4j.store.namespace import Namespace, State
+
+LINKS = 5  # SIMILAR_TO relationships from each task
+SIMILAR = 0.5  # the least score of a similar task
+RELATED = 0.35  # the least score of a task that is not unrelated
+
+_RERANKED = 32
+_WORD_WEIGHT = 0.5
+_DIGITS = 4
+_CELLS = 2_000_000  # scores held at once
+
+
+class Match(NamedTuple):
+    task: str
+    score: float
+
+
+class _Table:
+    """A vector for each of some tasks."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self.rows: dict[str, int] = {}
+        self._buffer = bytearray()
+        self._scales = np.zeros(0, np.float32)
+        self._width = 0
+
+    def put(self, task: str, vector: bytes) -> None:
+        self._width = len(vector)
+        row = self.rows.setdefault(task, len(self.ids))
+        if row == len(self.ids):
+            self.ids.append(task)
+        self._buffer[row * self._width : (row + 1) * self._width] = vector
+
+    def rescale(self, tasks: Iterable[str]) -> None:
+        """Work out the lengths of vectors that were put."""
+        if rows := [self.rows[task] for task in tasks if task in self.rows]:
+            self._scales = np.pad(self._scales, (0, len(self.ids) - len(self._scales)))
+            self._scales[rows] = _inverse_lengths(self.vectors(rows))
+
+    def vectors(self, rows: list[int] | slice) -> Vectors:
+        return np.frombuffer(self._buffer, np.int8).reshape(-1, self._width)[rows]
+
+    def scores(self, queries: Vectors) -> NDArray[np.float32]:
+        """Cosines: a row for each query. The score of two tasks is the same from either side."""
+        products = np.asarray(numkong.dots_packed(self.vectors(slice(None)), numkong.dots_pack(queries)))
+        scores = np.outer(_inverse_lengths(queries), self._scales)
+        np.multiply(scores, products.T, out=scores, dtype=np.float32)
+        return np.round(scores, _DIGITS, out=scores)
+
+    def best(self, scores: NDArray[np.float32], count: int, least: float) -> list[Match]:
+        """The highest scores. Of equal ones, the lowest ids."""
+        rows = np.flatnonzero(scores >= least)
+        if len(rows) > count:
+            rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
+        ranked = sorted(zip((-scores[rows]).tolist(), map(self.ids.__getitem__, rows.tolist()), strict=True))
+        return [Match(task, round(-score, _DIGITS)) for score, task in ranked[:count]]
+
+
+class TaskIndex:
+    """Each task's text, and what its users said, kept in step with the store. It is safe in threads."""
+
+    def __init__(self, space: Namespace) -> None:
+        self._space = space
+        self._lock = threading.Lock()
+        self._reset("")
+
+    def _reset(self, epoch: str) -> None:
+        self._epoch, self._revision = epoch, 0
+        self._texts, self._openings = _Table(), _Table()
+        self._words: dict[str, bytes] = {}
+        # The score of each task's last link. It may lag behind another learner's, which only costs time.
+        self._cutoffs = np.zeros(0, np.float32)
+
+    def _sync(self, state: State) -> None:
+        if state.epoch != self._epoch:
+            self._reset(state.epoch)
+        properties = ["embedding", "opening", "words", "cutoff"]
+        for nodes in self._space.changes("vectors", properties, self._revision, state.vectors):
+            self._take(nodes)
+        self._revision = max(self._revision, state.vectors)
+
+    def _take(self, nodes: Sequence[list[Any]]) -> None:
+        cutoffs = {}
+        for task, embedding, opening, words, cutoff in nodes:
+            if embedding:
+                self._texts.put(task, embedding)
+                cutoffs[self._texts.rows[task]] = cutoff or SIMILAR
+            if opening:
+                self._openings.put(task, opening)
+                self._words[task] = words
+            elif self._words.pop(task, None) is not None:
+                self._openings.put(task, bytes(self._openings.vectors([0]).size))
+        for table in (self._texts, self._openings):
+            table.rescale(node[0] for node in nodes)
+        self._cutoffs = np.pad(self._cutoffs, (0, len(self._texts.ids) - len(self._cutoffs)))
+        self._cutoffs[list(cutoffs)] = list(cutoffs.values())
+
+    def search(self, state: State, vector: Vectors, text: str, count: int) -> list[Match]:
+        """The tasks that are at least related to a text, best first."""
+        with self._lock:
+            self._sync(state)
+            found: dict[str, float] = {}
+            for table in (self._texts, self._openings):
+                if table.ids:
+                    wanted = max(count, _RERANKED) if self._words else count
+                    for task, score in table.best(table.scores(vector[None])[0], wanted, RELATED):
+                        found[task] = max(score, found.get(task, 0))
+            nearest = sorted(found, key=lambda task: (-found[task], task))[: max(count, _RERANKED)]
+            heard = [self._words.get(task, b"") for task in nearest]
+        if any(heard) and len(words := words_of([text])):
+            # Conversations that sound alike differ in their names and numbers, which embeddings blur.
+            bonus = dict(zip(nearest, _WORD_WEIGHT * overlaps(words, heard), strict=True))
+            nearest.sort(key=lambda task: -found[task] - bonus[task])
+        return [Match(task, found[task]) for task in nearest[:count]]
+
+    def link(self, state: State, tasks: Iterable[str]) -> tuple[dict[str, list[Match]], set[str]]:
+        """The most similar tasks of each of these, and the other tasks whose own they may now be among."""
+        links: dict[str, list[Match]] = {}
+        with self._lock:
+            self._sync(state)
+            table = self._texts
+            rows = [table.rows[task] for task in tasks if task in table.rows]
+            reached = np.zeros(len(table.ids), bool)
+            step = max(1, _CELLS // max(1, len(table.ids)))
+            for start in range(0, len(rows), step):
+                block = rows[start : start + step]
+                for row, scores in zip(block, table.scores(table.vectors(block)), strict=True):
+                    scores[row] = -1
+                    near = links[table.ids[row]] = table.best(scores, LINKS, SIMILAR)
+                    self._cutoffs[row] = cutoff_of(near)
+                    reached |= scores >= self._cutoffs
+            return links, {table.ids[row] for row in np.flatnonzero(reached)} - links.keys()
+
+
+def cutoff_of(links: Sequence[Match]) -> float:
+    """The score that another task needs to be among these."""
+    return links[-1].score if len(links) == LINKS else SIMILAR
+
+
+def _inverse_lengths(vectors: Vectors) -> NDArray[np.float32]:
+    squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.int32)
+    inverses: NDArray[np.float32] = (1 / np.sqrt(np.maximum(squares, 1))).astype(np.float32)
+    return inverses

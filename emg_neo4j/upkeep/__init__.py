@@ -1,0 +1,1 @@
+"""Looking after what is stored: outcomes, retiring, forgetting, moving and inspecting."""
