@@ -10,6 +10,7 @@ from emg_neo4j.graph.profile import DEFAULT_PROFILE, rules_of
 from emg_neo4j.limits import MAX_STEPS
 from emg_neo4j.readers.messages import Called, Returned, Said, Turn, turns_of
 from emg_neo4j.readers.transcripts import with_written_calls
+from emg_neo4j.readers.values import whole
 from emg_neo4j.trajectory import REPLY, ToolCall, Trajectory, explain
 
 
@@ -44,8 +45,9 @@ def run_from_turns(turns: Iterable[Turn], fields: dict[str, Any]) -> dict[str, A
 
 
 def validated(fields: dict[str, Any]) -> Trajectory:
+    ids = {name: whole(fields.get(name)) for name in ("task_id", "run_id")}
     try:
-        return Trajectory.model_validate(fields)
+        return Trajectory.model_validate(fields | ids)
     except ValidationError as error:
         raise InputError(explain(error)) from None
 
@@ -79,9 +81,7 @@ class _Steps:
             return
         last = self.done[-1]
         if self._spoken:
-            last["thought"] = "\n".join(
-                filter(None, [last["thought"], *(said.text for said in self._spoken)])
-            )
+            last["thought"] = "\n".join(filter(None, [last["thought"], *(said.text for said in self._spoken)]))
         if last.get("valid") is False and _hands_in(last["action"]):
             del last["valid"]
 

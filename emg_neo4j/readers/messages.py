@@ -123,7 +123,7 @@ def _dumped(value: Any) -> Any:
 
 def _message(message: Mapping[str, Any]) -> Iterator[Turn]:
     stated = first(message, "role", "from")
-    name = str(stated or kind_of(message)).lower().replace("-", "_")
+    name = str(stated or kind_of(message)).strip().lower().replace("-", "_")
     role = _ROLES.get(name.removesuffix("chunk").removesuffix("message"))
     content = first(message, "content", "parts", "value", "text", "refusal")
     if stated is None and content is None and role == "call":
@@ -182,9 +182,7 @@ def _parts(role: str, content: Any) -> Iterator[Turn]:
             texts = []
         elif kind == "user_prompt":
             prompt = part.get("content")
-            texts += (
-                [p for p in prompt if isinstance(p, str)] if isinstance(prompt, list) else [text_of(prompt)]
-            )
+            texts += [p for p in prompt if isinstance(p, str)] if isinstance(prompt, list) else [text_of(prompt)]
         elif kind not in _UNSPOKEN:
             text = part_text(part) if kind or "text" not in part else text_of(part["text"])
             texts.append(text if text is not None else f"[{kind}]" if kind else text_of(part))

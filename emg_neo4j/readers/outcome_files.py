@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,7 @@ _VERDICTS = (
     "score",
     "result",
 )
-_EXPECTED = (
-    "expected an id column (run_id, task_id, trace_id or file) and an outcome column (success or reward)"
-)
+_EXPECTED = "expected an id column (run_id, task_id, trace_id or file) and an outcome column (success or reward)"
 
 
 def outcome_table(source: Any) -> dict[Key, list[bool | float]]:
@@ -61,13 +60,18 @@ def outcome_table(source: Any) -> dict[Key, list[bool | float]]:
     return table
 
 
+def comparable(id: Any) -> str:
+    """An id without what a spreadsheet or an editor may have done to it."""
+    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFC", str(id).strip()))
+
+
 def _column(name: Any) -> str:
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", str(name).strip()).lower()
 
 
 def _keys(row: Mapping[str, Any]) -> list[Key]:
     run, task, either, trial = (
-        None if (value := first(row, *names)) is None else str(value).strip()
+        None if (value := first(row, *names)) is None else comparable(value)
         for names in ((*_RUNS, *_FILES), _TASKS, _EITHER, ("trial",))
     )
     if task and trial and not run:

@@ -8,7 +8,7 @@ from typing import Any
 
 from emg_neo4j.errors import InputError
 from emg_neo4j.readers.formats.base import OTHER_IDS, Record, outcome_fields
-from emg_neo4j.readers.outcome_files import Key, outcome_table
+from emg_neo4j.readers.outcome_files import Key, comparable, outcome_table
 from emg_neo4j.readers.values import dig
 from emg_neo4j.trajectory import Trajectory
 
@@ -28,9 +28,7 @@ class Outcomes:
         ):
             self.file = Path(success)
         self._success = success
-        self._table = (
-            outcome_table(self.file or success) if self.file or isinstance(success, Mapping) else None
-        )
+        self._table = outcome_table(self.file or success) if self.file or isinstance(success, Mapping) else None
 
     @property
     def source(self) -> str | None:
@@ -48,9 +46,7 @@ class Outcomes:
             return run
         self.used = True
         if "reward" in fields:
-            fields["success"] = Trajectory(
-                task=run.task, steps=run.steps[:1], reward=fields["reward"]
-            ).success
+            fields["success"] = Trajectory(task=run.task, steps=run.steps[:1], reward=fields["reward"]).success
         elif run.success not in (None, fields["success"]):
             fields["reward"] = None  # it belongs to the overruled verdict
         return run.model_copy(update=fields)
@@ -68,9 +64,7 @@ class Outcomes:
         if self._table is not None:
             found = next((self._table[key] for key in _keys(run, record.path) if key in self._table), [None])
             if len(found) > 1:
-                raise InputError(
-                    f"{self.source} has different outcomes for this run; give each run its own id"
-                )
+                raise InputError(f"{self.source} has different outcomes for this run; give each run its own id")
             return found[0]
         if isinstance(success, str):
             pieces = record.value if isinstance(record.value, list) else [record.value]
@@ -86,9 +80,10 @@ def _keys(run: Trajectory, path: Path | None) -> Iterator[Key]:
     names = [run.run_id, *(run.metadata.get(name) for name in OTHER_IDS if name != "trial")]
     if path is not None:
         names += [str(path), path.name]
-    for name in (str(name) for name in names if name is not None):
-        yield from ((run.task_id or "", name), (None, name))
-    if run.task_id is not None:
-        yield from ((run.task_id, f"trial {run.metadata.get('trial')}"), (run.task_id, None))
+    task = comparable(run.task_id or "")
+    for name in (comparable(name) for name in names if name is not None):
+        yield from ((task, name), (None, name))
+    if task:
+        yield from ((task, f"trial {comparable(run.metadata.get('trial'))}"), (task, None))
     if path is not None:
-        yield from ((None, path.stem), (None, path.name.partition(".")[0]))
+        yield from ((None, comparable(stem)) for stem in (path.stem, path.name.partition(".")[0]))

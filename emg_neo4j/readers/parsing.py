@@ -35,8 +35,8 @@ def values(text: TextIO, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
     elif is_json:
         for number, value in enumerate(Stream(head, text).documents(), 1):
             yield f"document {number}" if number > 1 else "", value
-    elif checked(content := head + text.read(MAX_RECORD + 1 - len(head))).strip():
-        yield "", content
+    else:
+        yield "", checked(head + text.read(MAX_RECORD + 1 - len(head)))
 
 
 def document(text: TextIO) -> Any:

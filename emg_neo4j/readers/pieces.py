@@ -39,15 +39,11 @@ class Pieces:
     def gathered(self) -> Iterator[tuple[Format, str, list[Any] | InputError]]:
         if self._table is None:
             return
-        rows = groupby(
-            self._table.execute("SELECT run, body FROM piece ORDER BY run, rowid"), lambda row: row[0]
-        )
+        rows = groupby(self._table.execute("SELECT run, body FROM piece ORDER BY run, rowid"), lambda row: row[0])
         for ((format, name), (start, end)), (_, group) in zip(self._extents.items(), rows, strict=False):
             try:
                 if bisect_left(self._gaps, start) != bisect_left(self._gaps, end + 2):
-                    raise InputError(
-                        "left out, because an unreadable record next to it may be one of its steps"
-                    )
+                    raise InputError("left out, because an unreadable record next to it may be one of its steps")
                 yield format, name, list(map(Tally().admit, (json.loads(body) for _, body in group)))
             except InputError as error:
                 yield format, name, error

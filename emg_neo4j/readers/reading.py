@@ -30,9 +30,7 @@ def read_trajectories(
     field name, a CSV or JSON file, a mapping from run or task ids, or a function of the run.
     A run left without an outcome is an error unless `pending` is set.
     """
-    paths = [
-        Path(path).expanduser() for path in ([source] if isinstance(source, str | os.PathLike) else source)
-    ]
+    paths = [Path(path).expanduser() for path in ([source] if isinstance(source, str | os.PathLike) else source)]
     for path in paths:
         if path != STDIN and not os.path.exists(path):
             raise InputError(str(Problem(file=str(path), place="", cause="no such file or folder")))
@@ -146,9 +144,7 @@ class _File:
         return run.with_origin(self._origins.of(source))
 
     def refuse(self, place: str, cause: str, reason: str) -> None:
-        self.problems.append(
-            Problem(file=_encodable(self._name), place=_encodable(place), cause=_encodable(cause))
-        )
+        self.problems.append(Problem(file=_encodable(self._name), place=_encodable(place), cause=_encodable(cause)))
         self.skipped[reason] += 1
 
     def report(self) -> FileReport:
@@ -176,6 +172,8 @@ def _only_thinks(step: Any) -> bool:
 
 
 def _not_understood(value: object) -> str:
+    if isinstance(value, str) and not value.strip():
+        return "it is empty"
     if isinstance(value, dict) and ("task" in value or "steps" in value):
         return 'steps: expected a list such as [{"action": "look", "result": "..."}], or chat "messages"'
     found = "text" if isinstance(value, str) else "a list" if isinstance(value, list) else "a lone value"

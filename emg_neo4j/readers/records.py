@@ -95,9 +95,7 @@ def _items(items: Iterable[Any], around: Record) -> Iterator[Found]:
         yield format_of(item), _within(around, item, f"record {number}")
 
 
-def _members(
-    pairs: Iterable[tuple[str, Any]], around: Record, whole: dict[str, Any] | None
-) -> Iterator[Found]:
+def _members(pairs: Iterable[tuple[str, Any]], around: Record, whole: dict[str, Any] | None) -> Iterator[Found]:
     """An object that wraps a list of runs, holds runs by name or, unless seen `whole`, may be one run."""
     wraps = keyed = False
     tally = Tally()
@@ -123,6 +121,4 @@ def _members(
 
 
 def _within(around: Record, value: Any, place: str) -> Record:
-    return Record(
-        value, f"{around.place}, {place}" if around.place else place, around.path, around.key, around.header
-    )
+    return Record(value, f"{around.place}, {place}" if around.place else place, around.path, around.key, around.header)

@@ -55,9 +55,7 @@ def files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path,
 def _trial_log(folder: Path) -> Path | None:
     """The run of a Harbor trial, whose other files are the agent's and the verifier's own."""
     agent = folder / "agent"
-    if not os.path.isdir(agent) or not (
-        os.path.isdir(folder / "verifier") or os.path.isfile(folder / "trial.log")
-    ):
+    if not os.path.isdir(agent) or not (os.path.isdir(folder / "verifier") or os.path.isfile(folder / "trial.log")):
         return None
     standard = agent / "trajectory.json"
     return standard if os.path.isfile(standard) else min(agent.glob("*traj*.json*"), default=standard)
@@ -65,7 +63,9 @@ def _trial_log(folder: Path) -> Path | None:
 
 def _kind(path: Path) -> Kind:
     name = Path(path.name.lower().removesuffix(".gz"))
-    if (os.path.exists(path) and not os.path.isfile(path)) or _CONTINUATION.search(name.name):
+    if os.path.exists(path) and not (os.path.isfile(path) and path.stat().st_size):
+        return Kind.OTHER  # a pipe or a device, or a log that has only just been opened
+    if _CONTINUATION.search(name.name):
         return Kind.OTHER
     if _SIDE_FILES.search(name.name):
         return Kind.SIDE

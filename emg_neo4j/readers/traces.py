@@ -4,6 +4,7 @@ The actions are those that the model's outputs ask for, and any tool span that n
 A result is what a later model call was shown, or else what the tool's span recorded.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -48,9 +49,7 @@ def run_from_spans(spans: list[Span], fields: dict[str, Any]) -> dict[str, Any]:
     models = [span for span in spans if span.kind == "model"]
     if not any(span.input or span.output for span in models):
         if models and not any(span.kind == "tool" for span in spans) and not root.output:
-            raise InputError(
-                "the model spans hold no messages; turn on content capture in the instrumentation"
-            )
+            raise InputError("the model spans hold no messages; turn on content capture in the instrumentation")
         turns = _without_models(spans, root, trace)
     else:
         for span in spans:
@@ -66,9 +65,7 @@ def _without_models(spans: list[Span], root: Span, trace: "_Trace") -> list[Turn
     if root.kind == "other" and (messages := history(decoded(root.output))):
         turns = turns_of(messages)
         return (
-            turns
-            if any(turn.by == "user" for turn in turns if isinstance(turn, Said))
-            else _asked(root.input) + turns
+            turns if any(turn.by == "user" for turn in turns if isinstance(turn, Said)) else _asked(root.input) + turns
         )
     for span in spans:
         if span.kind == "tool":
@@ -90,20 +87,14 @@ class _Trace:
     def model(self, span: Span, *, delegated: bool) -> None:
         shown, said = _asked(span.input), _answered(span.output)
         cut = max((n + 1 for n, turn in enumerate(shown) if _is_assistants(turn)), default=0)
-        conversation = next(
-            (turn.text for turn in shown if isinstance(turn, Said) and turn.by == "user"), None
-        )
+        conversation = next((turn.text for turn in shown if isinstance(turn, Said) and turn.by == "user"), None)
         heard = self._results(shown[cut:], self._latest.get(conversation, []) if cut else [])
         if not self._acts:
             self._history, self._unanswered = shown, None
-            self._events = [
-                Said("thought", e.text) for e in self._events if isinstance(e, Said) and e not in shown
-            ]
+            self._events = [Said("thought", e.text) for e in self._events if isinstance(e, Said) and e not in shown]
         elif not delegated:
             if self._unanswered is not None and self._unanswered not in shown:
-                self._events[-1:] = [
-                    Said("thought", e.text) if isinstance(e, Said) else e for e in self._events[-1:]
-                ]
+                self._events[-1:] = [Said("thought", e.text) if isinstance(e, Said) else e for e in self._events[-1:]]
             self._events += heard if cut else []
         self._latest[conversation] = []
         for turn in said:
@@ -120,10 +111,7 @@ class _Trace:
         output, action = decoded(span.output), tool_action(span.name, span.input)
         returned = turns_of([output]) if is_message(output) and "tool_call_id" in str(output) else []
         result = next((t for t in returned if isinstance(t, Returned)), Returned(text_of(span.output)))
-        named = [act for act in self._acts if not act.traced and act.call.name == span.name]
-        same_id = [act for act in named if act.call.id and act.call.id in (span.call_id, result.id)]
-        act = next(iter(same_id or [act for act in named if act.call.action == action] or named), None)
-        act = act or self._act(Called(action))
+        act = self._requested(span, action, result.id) or self._act(Called(action))
         act.traced = True
         act.result = Returned(result.text or span.error or "", error=result.error or span.error is not None)
 
@@ -138,6 +126,16 @@ class _Trace:
             else:
                 turns += [Called(event.call.action), event.result or Returned("")]
         return turns
+
+    def _requested(self, span: Span, action: dict[str, Any], result_id: str | None) -> _Act | None:
+        """The call that a tool's span carried out. Spans are often named like "running tool: search"."""
+        act = self._by_id.get(span.call_id or result_id or "")
+        if act is not None and not act.traced:
+            return act
+        names = {span.name, *re.findall(r"[\w-]+", span.name)}
+        named = [act for act in self._acts if not act.traced and str(act.call.name) in names]
+        same = (act for act in named if dig(act.call.action, "arguments") == action["arguments"])
+        return next(same, named[0] if named else None)
 
     def _act(self, call: Called) -> _Act:
         if len(self._acts) == MAX_STEPS:
@@ -191,6 +189,8 @@ def _asked(value: Any) -> list[Turn]:
 
 def _answered(value: Any) -> list[Turn]:
     found = decoded(value)
+    if dig(found, "tool_calls") or dig(found, "toolCalls"):
+        found = {"role": "assistant", **found}
     generation = dig(found, "generations.0.0") or dig(found, "generations.0")
     messages = answer(dig(generation, "message") or dig(found, "messages") or found)
     text = dig(generation, "text") or dig(found, "output") or value

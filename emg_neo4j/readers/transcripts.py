@@ -17,9 +17,7 @@ _LABEL = re.compile(
 )
 _PROMPT = re.compile(r"^>", re.MULTILINE)
 _PROMPTED_THOUGHT = re.compile(r"(?:think|thought|actionpath) ?:", re.IGNORECASE)
-_TASK = re.compile(
-    r"^(?:your task is(?: to)?|task|question|instruction|goal):\s{0,9}(\S.*)", re.I | re.MULTILINE
-)
+_TASK = re.compile(r"^(?:your task is(?: to)?|task|question|instruction|goal):\s{0,9}(\S.*)", re.I | re.MULTILINE)
 _ANOTHER_TASK = re.compile(r"\nYour task is to:|\n\nQuestion:.*\nThought")
 _INSTRUCTION = re.compile(r"^### (?:Instruction|Input|Response):", re.MULTILINE)
 _RESULT_LABEL = re.compile(r"\s*(?:observation ?\d{0,5}|api output):\s*", re.IGNORECASE)
@@ -49,9 +47,7 @@ def transcript_turns(text: str) -> list[Turn]:
     start = (_PROMPT if prompted else _LABEL).search(text)
     cut = start.start() if start else len(text)
     if _ANOTHER_TASK.search(text, cut):
-        raise InputError(
-            "the transcript states a second task; keep each run in a file or a record of its own"
-        )
+        raise InputError("the transcript states a second task; keep each run in a file or a record of its own")
     if text.count("\n") > MAX_CONTAINERS:
         raise LimitError(f"the transcript is over the limit of {MAX_CONTAINERS:,} lines")
     opening = "\n".join(filter(None, map(str.strip, _INSTRUCTION.split(text[:cut])[1:]))) or text[:cut]
@@ -119,9 +115,7 @@ def _reacts(turn: Turn, following: Turn) -> bool:
     text = _text(turn).lstrip()
     if not (_by(turn, "assistant") and _acts(text)):
         return False
-    return bool(
-        _LABEL.match(text) or isinstance(following, Returned) or _RESULT_LABEL.match(_text(following))
-    )
+    return bool(_LABEL.match(text) or isinstance(following, Returned) or _RESULT_LABEL.match(_text(following)))
 
 
 def _is_prompted(text: str) -> bool:
@@ -180,9 +174,7 @@ def _tagged(turn: Turn) -> Iterator[Turn]:
         yield turn
         return
     pieces = _TAG.split(turn.text)
-    for number, (tag, body) in enumerate(
-        zip([None, *pieces[1::2]], map(str.strip, pieces[::2]), strict=True)
-    ):
+    for number, (tag, body) in enumerate(zip([None, *pieces[1::2]], map(str.strip, pieces[::2]), strict=True)):
         if number % 2 == 0:
             if body and isinstance(turn, Said):
                 yield Said(turn.by, body)

@@ -94,9 +94,7 @@ LANGCHAIN = exchange(
     ],
     {"type": "ai", "content": ANSWER, "tool_calls": [], "invalid_tool_calls": []},
 )
-LANGCHAIN_DUMPS = [
-    {"lc": 1, "type": "constructor", "id": ["langchain", "Message"], "kwargs": m} for m in LANGCHAIN
-]
+LANGCHAIN_DUMPS = [{"lc": 1, "type": "constructor", "id": ["langchain", "Message"], "kwargs": m} for m in LANGCHAIN]
 PYDANTIC_AI = exchange(
     {"kind": "request", "parts": [{"part_kind": "user-prompt", "content": TASK}]},
     lambda id, args, text: [
@@ -129,9 +127,7 @@ def sharegpt(calls, returns, call_form="{}", result_form="{}"):
             {"from": returns, "value": result_form.format(text)},
         ]
 
-    return {
-        "conversations": exchange({"from": "human", "value": TASK}, pair, {"from": "gpt", "value": ANSWER})
-    }
+    return {"conversations": exchange({"from": "human", "value": TASK}, pair, {"from": "gpt", "value": ANSWER})}
 
 
 def react(id, args, text):
@@ -188,9 +184,7 @@ def span(number, attributes, trace="ab" * 16, parent=None, **more):
 
 def otlp(spans):
     def converted(span):
-        attributes = [
-            {"key": key, "value": {"stringValue": value}} for key, value in span["attributes"].items()
-        ]
+        attributes = [{"key": key, "value": {"stringValue": value}} for key, value in span["attributes"].items()]
         start = str(1767225600_000000000 + int(span["span_id"][1:]) * 10**9)
         return {
             "traceId": span["trace_id"],
@@ -214,9 +208,7 @@ def flattened(prefix, messages, message_key, call_key):
         found |= {start + key: value for key, value in message.items() if isinstance(value, str)}
         for made in message.get("tool_calls", ()):
             found[f"{start}tool_calls.0.{call_key.removesuffix('function.')}id"] = made["id"]
-            found |= {
-                f"{start}tool_calls.0.{call_key}{key}": value for key, value in made["function"].items()
-            }
+            found |= {f"{start}tool_calls.0.{call_key}{key}": value for key, value in made["function"].items()}
     return found
 
 
@@ -280,9 +272,7 @@ FORMATS = {
     "LangGraph": {"values": {"messages": LANGCHAIN}},
     "Pydantic AI": PYDANTIC_AI,
     "ShareGPT": sharegpt("function_call", "observation"),
-    "Hermes": sharegpt(
-        "gpt", "tool", "<tool_call>\n{}\n</tool_call>", "<tool_response>\n{}\n</tool_response>"
-    ),
+    "Hermes": sharegpt("gpt", "tool", "<tool_call>\n{}\n</tool_call>", "<tool_response>\n{}\n</tool_response>"),
     "ReAct": {"traj": "\n".join(REACT)},
     "ReAct in chat": {"messages": REACT_CHAT},
     "tau-bench": [{"task_id": 7, "reward": 1, "info": {"task": {"instruction": TASK}}, "traj": OPENAI}],
@@ -291,9 +281,7 @@ FORMATS = {
     "SWE-agent": {
         "environment": "main",
         "history": [user("A demonstration") | {"is_demo": True}, user(TASK)],
-        "trajectory": [
-            {"action": step["action"], "observation": step.get("result")} for step in NATIVE["steps"]
-        ],
+        "trajectory": [{"action": step["action"], "observation": step.get("result")} for step in NATIVE["steps"]],
     },
     "mini-swe-agent": {
         "trajectory_format": "mini-swe-agent-1.1",

@@ -15,9 +15,7 @@ def test_a_replys_result_is_the_users_next_message_and_a_greeting_is_no_step():
     messages = [assistant("Hi!"), user("A refund."), assistant("Which order?"), user("Twelve. ###STOP###")]
     run = trajectory_from_messages(messages, success=False)
     assert (run.task, run.steps[0].observation, run.success) == ("A refund.", "A refund.", False)
-    assert [(str(step.action), step.result) for step in run.steps] == [
-        ('reply(text="Which order?")', "Twelve.")
-    ]
+    assert [(str(step.action), step.result) for step in run.steps] == [('reply(text="Which order?")', "Twelve.")]
 
 
 def test_text_beside_a_call_and_a_think_call_are_thoughts():
@@ -70,9 +68,7 @@ def test_a_reply_with_a_line_that_says_action_is_still_a_reply():
     assert step.action.is_reply
 
 
-@pytest.mark.parametrize(
-    "name", ["OPENAI", "RESPONSES", "ANTHROPIC", "LANGCHAIN_DUMPS", "PYDANTIC_AI", "REACT_CHAT"]
-)
+@pytest.mark.parametrize("name", ["OPENAI", "RESPONSES", "ANTHROPIC", "LANGCHAIN_DUMPS", "PYDANTIC_AI", "REACT_CHAT"])
 def test_tool_results_are_not_the_users_speech(name):
     assert user_turns([*getattr(samples, name), ("user", "Thanks.")]) == [samples.TASK, "Thanks."]
 

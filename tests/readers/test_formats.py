@@ -56,9 +56,7 @@ def test_a_prompted_transcript_has_a_scene_a_task_and_thoughts(read):
 def test_runs_keyed_by_id_pair_up_whether_written_as_chat_or_as_text(read):
     turn = "Thought: Easy.\nAction: finish[Oslo]"
     chat = [user("Capital of Norway?"), assistant(turn), user("Observation: Right.")]
-    text = (
-        f"Preamble.\n\n### Instruction:\nCapital of Norway?\n\n### Response:\n{turn}\nObservation: Right.\n"
-    )
+    text = f"Preamble.\n\n### Instruction:\nCapital of Norway?\n\n### Response:\n{turn}\nObservation: Right.\n"
     first, second = (read({"41": {"reward": True, "gt": "oslo", "traj": traj}})[0] for traj in (chat, text))
     assert first == second
     assert (first.task_id, first.success, first.metadata) == ("41", True, {"gold_answer": "oslo"})
@@ -73,9 +71,7 @@ def test_a_text_file_is_one_transcript_even_with_json_and_quotes_in_it(read):
 
 
 def test_two_transcripts_in_one_text_are_not_read_as_one_run(save, refused):
-    runs, problems = refused(
-        save("Your task is to: nap.\n> lie down\nYou do.\n" * 2, "runs.txt"), success=True
-    )
+    runs, problems = refused(save("Your task is to: nap.\n> lie down\nYou do.\n" * 2, "runs.txt"), success=True)
     assert not runs
     assert "second task" in problems[0].cause
 
@@ -147,6 +143,13 @@ def test_a_sub_agents_calls_are_steps_and_its_answer_is_its_callers_result(read)
         ("get_order", "timed out", False),
         ("dig", "gold", None),
     ]
+
+
+def test_a_tools_span_under_a_longer_name_is_not_a_second_step(read):
+    tool = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.call.result": "pending"}
+    asking = samples.gen_ai([user("Go.")], calling(call("a", {"id": "1"})))
+    (run,) = read([span(1, asking), span(2, tool, name="Function: get_order")])
+    assert [(step.action.name, step.result) for step in run.steps] == [("get_order", "pending")]
 
 
 def test_a_code_agents_code_is_its_action(read):

@@ -34,12 +34,7 @@ for path in sys.argv[1:]:
 
 
 def nested(depth):
-    return (
-        '{"task": "t", "success": true, "steps": [{"action": "a", "result": '
-        + "[" * depth
-        + "]" * depth
-        + "}]}"
-    )
+    return '{"task": "t", "success": true, "steps": [{"action": "a", "result": ' + "[" * depth + "]" * depth + "}]}"
 
 
 @pytest.mark.parametrize(
@@ -75,9 +70,7 @@ def test_gzip_bombs_are_refused_under_a_memory_cap(save):
     # A gzip file may be many members, so each of these holds 2 GB or more.
     bombs = [gzip.compress(start) + gzip.compress(unit * 1_000_000) * 2000 for start, unit in shapes]
     paths = [save(bomb, f"{number}.gz") for number, bomb in enumerate(bombs)]
-    assert subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True).split() == [
-        "True"
-    ] * len(shapes)
+    assert subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True).split() == ["True"] * len(shapes)
 
 
 def test_awkward_text_stays_text(read):
@@ -124,19 +117,13 @@ def test_damaged_live_messages_give_text_or_an_input_error(data, messages):
 
 @fuzz
 @given(
-    st.lists(
-        st.sampled_from(
-            [*'{}[]",:\n>\\', "Action:", "Thought:", "Observation:", "Task: a", '"steps"', "\udc80"]
-        )
-    )
+    st.lists(st.sampled_from([*'{}[]",:\n>\\', "Action:", "Thought:", "Observation:", "Task: a", '"steps"', "\udc80"]))
 )
 def test_any_text_is_read_or_refused_with_its_file(save, pieces):
     reading = read_trajectories(path := save("".join(pieces).encode(errors="surrogateescape")), pending=True)
     with suppress(InputError):
         assert all(found.steps for found in reading)
-    assert all(
-        problem.file == str(path) and "wrong type" not in problem.cause for problem in reading.problems
-    )
+    assert all(problem.file == str(path) and "wrong type" not in problem.cause for problem in reading.problems)
 
 
 @fuzz

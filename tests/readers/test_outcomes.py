@@ -6,9 +6,7 @@ from emg_neo4j.readers import read_trajectories
 from tests.readers import samples
 from tests.readers.samples import lines, run
 
-UNJUDGED = lines(
-    *(run(success=None, task_id="t", run_id=name, eval={"ok": name == "007"}) for name in ("007", "8"))
-)
+UNJUDGED = lines(*(run(success=None, task_id="t", run_id=name, eval={"ok": name == "007"}) for name in ("007", "8")))
 FILES = {
     "CSV": "run_id,success\n007,true\n8,false\n",
     "a spreadsheet": "\ufeffResults of May;\r\n\r\nRun ID;Reward\r\n007;1,0\r\n;\r\n8; 0,5\r\n",
@@ -25,9 +23,7 @@ def verdicts(runs):
 
 
 def test_an_outcome_is_never_guessed(save, refused, read):
-    runs, problems = refused(
-        save({"messages": samples.OPENAI, "status": "completed", "score": 1, "passed": 3})
-    )
+    runs, problems = refused(save({"messages": samples.OPENAI, "status": "completed", "score": 1, "passed": 3}))
     assert not runs
     assert problems[0].cause.startswith("no outcome")
     assert verdicts(read(UNJUDGED, pending=True)) == [None, None]
@@ -70,6 +66,12 @@ def test_a_run_id_of_one_task_does_not_judge_another_tasks_run(read, save):
         True,
         None,
     ]
+
+
+def test_ids_match_after_a_table_library_or_an_editor_has_changed_their_form(read, save):
+    content = lines(run(success=None, task_id=7.0), run(success=None, task_id="caf\u00e9"))
+    runs = read(content, success=save("task_id,success\n7.0,1\ncafe\u0301,0\n", "o.csv"))
+    assert [(found.task_id, found.success) for found in runs] == [("7", True), ("caf\u00e9", False)]
 
 
 def test_contradictory_outcomes_are_an_error(save, refused):

@@ -57,9 +57,7 @@ def test_a_streamed_document_reads_like_a_whole_one(read, request, name):
     assert ids(streamed) == ids(whole)
 
 
-@pytest.mark.parametrize(
-    "layout", [lambda runs: lines(*runs), json.dumps, lambda runs: json.dumps({"runs": runs})]
-)
+@pytest.mark.parametrize("layout", [lambda runs: lines(*runs), json.dumps, lambda runs: json.dumps({"runs": runs})])
 def test_the_first_run_comes_before_a_large_input_has_been_read(monkeypatch, layout):
     content = layout([run(n, notes="x" * 100_000) for n in range(200)]).encode()
     source = io.BytesIO(content)
@@ -120,9 +118,7 @@ def test_an_array_that_breaks_off_keeps_the_runs_before_the_break(save, refused,
     text = json.dumps(RUNS, indent=indent)
     runs, problems = refused(save(text[: text.index("task 3")]))
     assert [found.task for found in runs] == ["task 1", "task 2"]
-    assert [(problem.place, problem.cause[:14]) for problem in problems] == [
-        ("after record 2", "not valid JSON")
-    ]
+    assert [(problem.place, problem.cause[:14]) for problem in problems] == [("after record 2", "not valid JSON")]
 
 
 def test_a_damaged_file_does_not_stop_the_next(save, refused):
@@ -158,6 +154,12 @@ def test_a_log_that_is_not_understood_is_an_error(save, tmp_path, refused, conte
 def test_a_folder_without_logs_is_an_error(save, tmp_path, refused):
     save("MIT", "LICENSE")
     assert "holds no logs" in refused(tmp_path)[1][0].cause
+
+
+def test_an_empty_file_is_an_error_when_it_is_asked_for_by_name(save, tmp_path, refused):
+    save(run(), "a.jsonl")
+    assert refused(save("", "b.jsonl"))[1][0].cause == "it is empty"
+    assert len(list(read_trajectories(tmp_path))) == 1
 
 
 def test_a_missing_path_raises_at_once(save, tmp_path):

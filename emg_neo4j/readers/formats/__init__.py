@@ -40,8 +40,4 @@ def format_of(value: Any) -> Format | None:
 
 
 def _of_object(value: Any) -> Format | None:
-    return (
-        next((format for format in FORMATS if format.matches(value)), None)
-        if isinstance(value, dict)
-        else None
-    )
+    return next((format for format in FORMATS if format.matches(value)), None) if isinstance(value, dict) else None

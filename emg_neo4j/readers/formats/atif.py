@@ -31,9 +31,7 @@ def _read(record: Record) -> dict[str, Any]:
     }
     fields = stated(record, **found)
     if record.path is not None and record.path.absolute().parent.name == "agent":
-        fields |= {
-            name: value for name, value in _trial(record.path.absolute().parents[1]) if value is not None
-        }
+        fields |= {name: value for name, value in _trial(record.path.absolute().parents[1]) if value is not None}
     turns = [turn for part in _continued(document, record.path) for turn in _turns(part)]
     return run_from_turns(with_written_calls(turns), fields)
 
@@ -69,9 +67,7 @@ def _continued(document: dict[str, Any], path: Path | None) -> Iterator[dict[str
 
 
 def _turns(document: dict[str, Any]) -> Iterator[Turn]:
-    helpers = {
-        sub.get("trajectory_id"): sub for sub in objects(document.get("subagent_trajectories"), "subagents")
-    }
+    helpers = {sub.get("trajectory_id"): sub for sub in objects(document.get("subagent_trajectories"), "subagents")}
     for step in objects(document["steps"], "steps"):
         source, message = step["source"], text_of(step.get("message"))
         if source == "user":

@@ -52,9 +52,7 @@ def stated(record: Record, **found: Any) -> dict[str, Any]:
         "metadata": own | metadata,
         **{name: value.get(name) for name in ("run_id", "time", "tags", "ended")},
     }
-    verdict = next(
-        (value[name] for name in ("resolved", "passed") if isinstance(value.get(name), bool)), None
-    )
+    verdict = next((value[name] for name in ("resolved", "passed") if isinstance(value.get(name), bool)), None)
     fields |= outcome_fields(value.get("reward")) | outcome_fields(verdict)
     fields |= outcome_fields(value.get("success"), verdict=True)
     return fields | {name: item for name, item in found.items() if item is not None}

@@ -80,4 +80,4 @@ def _pieces(message: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 FORMAT = Format("chat", 'chat "messages"', lambda record: _messages(record) is not None, _read)
-LOOSE_MESSAGES = Format("chat", "chat messages, one a line", is_message, _read, _pieces)
+LOOSE_MESSAGES = Format("chat", "one chat message a line", is_message, _read, _pieces)

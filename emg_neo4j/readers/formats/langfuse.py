@@ -12,9 +12,7 @@ _KINDS: dict[str, SpanKind] = {"GENERATION": "model", "TOOL": "tool"}
 
 
 def _is_observation(record: dict[str, Any]) -> bool:
-    return all(
-        first(record, *names) for names in (("traceId", "trace_id"), ("startTime", "start_time"), ("type",))
-    )
+    return all(first(record, *names) for names in (("traceId", "trace_id"), ("startTime", "start_time"), ("type",)))
 
 
 def _matches(record: dict[str, Any]) -> bool:
@@ -39,9 +37,7 @@ def _read(record: Record) -> dict[str, Any]:
     observations = [piece for piece in record.value if _is_observation(piece)]
     trace: dict[str, Any] = next((piece for piece in record.value if not _is_observation(piece)), {})
     scores = {
-        score["name"]: first(score, "stringValue")
-        if score.get("dataType") == "CATEGORICAL"
-        else score.get("value")
+        score["name"]: first(score, "stringValue") if score.get("dataType") == "CATEGORICAL" else score.get("value")
         for score in trace.get("scores") or ()
         if isinstance(score, dict)
     }
@@ -55,9 +51,7 @@ def _read(record: Record) -> dict[str, Any]:
     spans = [_span(observation) for observation in objects(observations, "observations")]
     if trace and not any(span.parent is None and span.kind == "other" and span.input for span in spans):
         start = min([span.start for span in spans], default=trace.get("timestamp"))
-        spans.insert(
-            0, Span("trace", None, start, "other", "", _field(trace, "input"), _field(trace, "output"))
-        )
+        spans.insert(0, Span("trace", None, start, "other", "", _field(trace, "input"), _field(trace, "output")))
     return run_from_spans(spans, fields)
 
 

@@ -45,9 +45,7 @@ def _pieces(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 def _in_hex(trace_id: Any) -> str:
     """Protobuf's own JSON writes ids in base64, and everything else shows them in hex."""
     text = str(trace_id)
-    return (
-        base64.b64decode(text).hex() if len(text) == 24 and text.endswith("==") else text.removeprefix("0x")
-    )
+    return base64.b64decode(text).hex() if len(text) == 24 and text.endswith("==") else text.removeprefix("0x")
 
 
 def _attributes(holder: dict[str, Any]) -> dict[str, Any]:
@@ -96,9 +94,7 @@ def _span(span: dict[str, Any]) -> Span:
     shown, said = _exchange(attributes, events, kind)
     failed = first(span, "status_code") or dig(span, "status.code") or dig(span, "status.status_code")
     cause = dig(span, "status.message") or dig(span, "status.description") or span.get("status_message")
-    name = _attribute(attributes, "gen_ai.tool.name", "tool.name", "traceloop.entity.name") or span.get(
-        "name"
-    )
+    name = _attribute(attributes, "gen_ai.tool.name", "tool.name", "traceloop.entity.name") or span.get("name")
     return Span(
         id=_span_id(span),
         parent=first(span, "parentSpanId", "parent_span_id", "parent_id"),
@@ -112,9 +108,7 @@ def _span(span: dict[str, Any]) -> Span:
     )
 
 
-def _exchange(
-    attributes: dict[str, Any], events: list[tuple[Any, dict[str, Any]]], kind: SpanKind
-) -> tuple[Any, Any]:
+def _exchange(attributes: dict[str, Any], events: list[tuple[Any, dict[str, Any]]], kind: SpanKind) -> tuple[Any, Any]:
     """What went into the span and what came out."""
     # The first GenAI conventions made an event of each message.
     shown = [
@@ -125,20 +119,16 @@ def _exchange(
     choices = [decoded(fields.get("message")) for name, fields in events if name == "gen_ai.choice"]
     if kind == "tool":
         return (
-            _attribute(
-                attributes, "gen_ai.tool.call.arguments", "tool_arguments", "gcp.vertex.agent.tool_call_args"
-            )
+            _attribute(attributes, "gen_ai.tool.call.arguments", "tool_arguments", "gcp.vertex.agent.tool_call_args")
             or dig(shown, "0.content"),
-            _attribute(
-                attributes, "gen_ai.tool.call.result", "tool_response", "gcp.vertex.agent.tool_response"
-            )
+            _attribute(attributes, "gen_ai.tool.call.result", "tool_response", "gcp.vertex.agent.tool_response")
             or dig(choices, "0"),
         )
-    said = [{"role": "assistant", **(m if isinstance(m, dict) else {"content": m})} for m in choices[:1]]
-    return (
-        _messages(attributes, "gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt") or shown,
-        _messages(attributes, "gen_ai.output.messages", "llm.output_messages", "gen_ai.completion") or said,
-    )
+    shown = _messages(attributes, "gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt") or shown
+    said = _messages(attributes, "gen_ai.output.messages", "llm.output_messages", "gen_ai.completion")
+    if not isinstance(said := said or choices[:1], list):
+        return shown, said
+    return shown, [{"role": "assistant", **(m if isinstance(m, dict) else {"content": m})} for m in said]
 
 
 def _messages(attributes: dict[str, Any], *names: str) -> Any:

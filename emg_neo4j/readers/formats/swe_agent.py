@@ -21,15 +21,11 @@ _COMMAND_END = re.compile(r"\n```|</mswea_bash_command>")
 def _fields(record: Record, problem: Any = None) -> dict[str, Any]:
     named = record.path and _FILE_NAME.fullmatch(record.path.name)
     instance = dig(record.value, "instance_id") or dig(problem, "id") or (named and named[1]) or None
-    fields = stated(
-        record, task=dig(problem, "text"), task_id=instance, ended=dig(record.value, "info.exit_status")
-    )
+    fields = stated(record, task=dig(problem, "text"), task_id=instance, ended=dig(record.value, "info.exit_status"))
     verdict = dig(record.value, "info.resolved")
     if verdict is None and record.path and named:
         # SWE-bench's evaluation writes its verdict to a report.
-        own, shared = (
-            beside(record.path.with_name(name)) for name in (f"{named[1]}.report.json", "report.json")
-        )
+        own, shared = (beside(record.path.with_name(name)) for name in (f"{named[1]}.report.json", "report.json"))
         verdict = dig(dig(own or shared, named[1]) or own, "resolved")
     return outcome_fields(verdict, verdict=True) | fields
 
