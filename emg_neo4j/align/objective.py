@@ -101,7 +101,7 @@ class Objective:
         """The gradient of the Gromov term: what each cell would gain from the arcs that the plan supports."""
         support = plan.take(self.cells[::-1])
         support *= self.pair_weights
-        return np.bincount(self.cells.ravel(), support.ravel(), plan.size).reshape(self.shape)
+        return np.asarray(np.bincount(self.cells.ravel(), support.ravel(), plan.size), float).reshape(self.shape)
 
     def plan_of(self, columns: Indices) -> Floats:
         plan = np.zeros(self.shape)
