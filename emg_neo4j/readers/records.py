@@ -1,5 +1,6 @@
 """From a file's JSON values to its records: lists, objects of runs and wrappers are opened."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -20,6 +21,7 @@ from emg_neo4j.text import quoted
 
 Found = tuple[Format | None, Record]
 
+_COLOURS = re.compile(r"\x1b\[[\d;]*+m")  # in a transcript that was saved from a terminal
 _LISTS = (
     *("simulations", "runs", "trajectories", "results", "records", "episodes", "data", "items"),
     *("traces", "spans", "resourceSpans", "batches"),
@@ -58,8 +60,8 @@ def _records(path: Path, file: Record) -> Iterator[Found]:
 
 def _unpacked(record: Record) -> Iterator[Found]:
     value = record.value
-    if isinstance(value, str) and not record.place and is_transcript(value):
-        record = replace(record, value={"transcript": value})
+    if isinstance(value, str) and not record.place and is_transcript(text := _COLOURS.sub("", value)):
+        record = replace(record, value={"transcript": text})
     if format := format_of(record.value):
         yield format, record
     elif isinstance(value, list | Iterator) and (value or not record.place):

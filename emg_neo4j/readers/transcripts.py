@@ -11,8 +11,8 @@ from emg_neo4j.readers.messages import Called, Returned, Said, Turn
 from emg_neo4j.readers.values import decoded, first
 
 _LABEL = re.compile(
-    r"^[ \t]{0,8}\*{0,2}(thought|think|action input|action|act|observation|obs|final answer)"
-    r" ?\d{0,5}\*{0,2}:\*{0,2}",
+    r"^[ \t]{0,8}\*{0,2}(thought|think|action\sinput|action|act|observation|obs|final\sanswer)"
+    r"[ \xa0]?\d{0,5}\*{0,2}:\*{0,2}",
     re.IGNORECASE | re.MULTILINE,
 )
 _PROMPT = re.compile(r"^>", re.MULTILINE)
@@ -35,8 +35,12 @@ def is_transcript(text: str) -> bool:
     return _acts(text)
 
 
+def _plain_label(label: str) -> str:
+    return " ".join(label.lower().split())
+
+
 def _acts(text: str) -> bool:
-    labels = {label.lower() for label in _LABEL.findall(text)}
+    labels = set(map(_plain_label, _LABEL.findall(text)))
     return not labels.isdisjoint(("action", "act", "final answer")) or bool(labels and _CODE.search(text))
 
 
@@ -139,7 +143,7 @@ def _prompted(text: str) -> Iterator[Turn]:
 def _labelled(text: str) -> list[Turn]:
     lead, *rest = _LABEL.split(text)
     turns: list[Turn] = [Said("thought", lead.strip())]
-    for label, body in zip(map(str.lower, rest[::2]), map(str.strip, rest[1::2]), strict=True):
+    for label, body in zip(map(_plain_label, rest[::2]), map(str.strip, rest[1::2]), strict=True):
         last = turns[-1]
         if label in ("action", "act"):
             turns.append(_written_action(body))

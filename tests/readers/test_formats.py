@@ -70,6 +70,16 @@ def test_a_text_file_is_one_transcript_even_with_json_and_quotes_in_it(read):
     assert [(step.action, step.result) for step in run.steps] == [("ask[x]", '{"a": 1}'), ("stop[]", "")]
 
 
+def test_a_transcript_copied_from_a_terminal_or_a_page_reads_like_a_clean_one(read):
+    copied = [f"\x1b[32;1m{line}\x1b[0m".replace("Final Answer", "Final\xa0Answer") for line in samples.REACT]
+    assert read("\n".join(copied), "run.txt") == read("\n".join(samples.REACT), "run.txt")
+
+
+def test_an_unknown_type_of_langfuse_observation_is_not_passed_over(save, refused):
+    observations = [observation | {"type": "LLM"} for observation in samples.LANGFUSE["observations"]]
+    assert 'type is "LLM"' in refused(save(observations), success=True)[1][0].cause
+
+
 def test_two_transcripts_in_one_text_are_not_read_as_one_run(save, refused):
     runs, problems = refused(save("Your task is to: nap.\n> lie down\nYou do.\n" * 2, "runs.txt"), success=True)
     assert not runs

@@ -4,11 +4,17 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from emg_neo4j.errors import InputError
 from emg_neo4j.readers.formats.base import Format, Record
 from emg_neo4j.readers.traces import Span, SpanKind, run_from_spans
 from emg_neo4j.readers.values import decoded, dig, first, objects
+from emg_neo4j.text import quoted
 
-_KINDS: dict[str, SpanKind] = {"GENERATION": "model", "TOOL": "tool"}
+_KINDS: dict[str, SpanKind] = {
+    "GENERATION": "model",
+    "TOOL": "tool",
+    **dict.fromkeys(("SPAN", "EVENT", "AGENT", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL"), "other"),
+}
 
 
 def _is_observation(record: dict[str, Any]) -> bool:
@@ -56,12 +62,14 @@ def _read(record: Record) -> dict[str, Any]:
 
 
 def _span(observation: dict[str, Any]) -> Span:
-    name = str(observation.get("name"))
+    name, kind = str(observation.get("name")), str(observation["type"]).strip().upper()
+    if kind not in _KINDS:
+        raise InputError(f"an observation's type is {quoted(kind, 30)}; expected one of {', '.join(_KINDS)}")
     return Span(
         id=observation["id"],
         parent=first(observation, "parentObservationId", "parent_observation_id"),
         start=first(observation, "startTime", "start_time"),
-        kind=_KINDS.get(observation["type"], "other"),
+        kind=_KINDS[kind],
         name=name.removeprefix("running tool: ").removeprefix("execute_tool "),
         input=_field(observation, "input"),
         output=_field(observation, "output"),
