@@ -20,10 +20,10 @@ _LOOKING = re.compile(
     r"nproc|free|set|read|git (?:status|log|diff|show|branch)|pip3? (?:list|show)"
 )
 _OPENED_TO_WRITE = re.compile(r"""open\(\s*['"]([^'"\n]+)['"]\s*,\s*['"][wa]""")
-_FILE_NAME = re.compile(r"[\w-]+(?:\.\w+)+|(?<=/)[\w-]+")
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.\w+)+|(?<=/)[\w-]+")
 # With more differing parts than this, each is about as likely to be chance as to be the cause.
 _FEW = 8
-_MOST_COMPARED = 200
+_WORTH_PAIRING = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,7 @@ def command_edits(failed: Run, successful: Run, evidence: Evidence, *, same_task
     confidence = min(1.0, _FEW / max(1, len(extra) + len(missing)))
     if same_task:
         yield from _file_edits(failed, ours, theirs)
+    if same_task and confidence >= _WORTH_PAIRING:
         for old, new in _alike(extra, missing):
             yield _wrong(failed, old, new, 0.8 * confidence * evidence.need(new.part.name))
             extra.remove(old)
@@ -92,9 +93,7 @@ def unexplained_commands(failed: Run, successful: Run) -> KeyEdit:
     for path, old, new in _named_writes(failed.task, _uses(failed), _uses(successful)):
         if old:
             text += f" Compare what the two runs last wrote to {wording.code(path)}."
-            return KeyEdit(
-                kind="unexplained", failed_step=old.step, successful_step=new.step, score=0, text=text
-            )
+            return KeyEdit(kind="unexplained", failed_step=old.step, successful_step=new.step, score=0, text=text)
     return KeyEdit(kind="unexplained", score=0, text=text)
 
 
@@ -115,7 +114,7 @@ def _unmatched(uses: list[_Use], others: list[_Use]) -> list[_Use]:
 
 def _alike(extra: list[_Use], missing: list[_Use]) -> list[tuple[_Use, _Use]]:
     """Pairs of parts that call one program in much the same way."""
-    olds, news = ([(use, use.tokens) for use in uses[-_MOST_COMPARED:]] for uses in (extra, missing))
+    olds, news = ([(use, use.tokens) for use in uses] for uses in (extra, missing))
     candidates = [
         (alike, old, new)
         for old, old_tokens in olds
@@ -168,8 +167,7 @@ def _first_changed_lines(old: str, new: str) -> tuple[str, str]:
 def _named_writes(task: str, ours: list[_Use], theirs: list[_Use]) -> Iterator[tuple[str, _Use | None, _Use]]:
     """Each run's last write of the files that the task names, which are what it is most likely judged by."""
     olds, news = (
-        {basename(path): (path, use) for use in uses if use.valid for path in use.written}
-        for uses in (ours, theirs)
+        {basename(path): (path, use) for use in uses if use.valid for path in use.written} for uses in (ours, theirs)
     )
     for name in dict.fromkeys(_FILE_NAME.findall(task)):
         if name in news:

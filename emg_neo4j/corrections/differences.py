@@ -1,6 +1,7 @@
 """Key edits among tool calls and text actions: what was done wrongly, in vain, in excess or not at all."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from emg_neo4j.corrections import wording
@@ -11,9 +12,11 @@ from emg_neo4j.corrections.similarity import action_words, as_text, without_inst
 from emg_neo4j.corrections.steps import Steps, previous
 from emg_neo4j.graph.actions import CALL, fold
 from emg_neo4j.graph.runs import NormalStep
+from emg_neo4j.trajectory import REPLY
 
 _LIKELY = 0.5
 _POSSIBLE = 0.4
+_LOOK_UP = 0.15
 
 
 class Differences:
@@ -66,15 +69,20 @@ class Differences:
     def _source(self, j: int, value: object) -> str:
         """Where the successful run found a value that the failed run never saw."""
         sought = fold(without_instances(as_text(value or "")))[:100]
-        if len(sought) < 4 or not self._steps.same_task or self._weight(self._theirs[j]) < _POSSIBLE:
+        if len(sought) < 4 or not self._steps.same_task or sought in self._seen:
             return ""
-        used = (step.action.target for step in self._theirs[:j] if self._weight(step) >= _POSSIBLE)
-        if any(sought in text.casefold() for text in (*used, *(step.result for step in self._ours))):
-            return ""
-        k = next((k for k in range(j) if sought in self._theirs[k].result.casefold()), None)
-        if k is None or k in self._steps.equal or self._theirs[k].action.type == "reply":
-            return ""
-        return f" The successful run found it with {self._named(k)}."
+        for k, step in enumerate(self._theirs[:j]):
+            if sought in step.result.casefold():
+                between = (later for later in self._theirs[k:j] if sought in later.action.target)
+                told = any(self._weight(later) >= _POSSIBLE for later in between)
+                if told or k in self._steps.equal or step.action.type == REPLY:
+                    break
+                return f" The successful run found it with {self._named(k)}."
+        return ""
+
+    @cached_property
+    def _seen(self) -> str:
+        return "\n".join(step.result for step in self._ours).casefold()
 
     def _wrong(self, i: int, j: int) -> KeyEdit:
         ours, theirs = self._ours[i], self._theirs[j]
@@ -84,11 +92,9 @@ class Differences:
         else:
             text = f"{self._order(j)}, not {wording.action(ours)}."
         harm = self._evidence.harm(ours.action.label)
-        if self._steps.gist(ours) != self._steps.gist(theirs):
+        if changes and self._steps.gist(ours) != self._steps.gist(theirs):
             harm = self._evidence.harm(self._steps.gist(ours))
-            text += self._source(j, changes[0].new) + wording.support(
-                self._evidence, self._steps.gist(theirs)
-            )
+            text += self._source(j, changes[0].new) + wording.support(self._evidence, self._steps.gist(theirs))
         score = self._needed(j) * gravity * harm
         return KeyEdit(
             kind="wrong", failed_step=i, successful_step=j, arguments=_names(changes), score=score, text=text
@@ -113,6 +119,10 @@ class Differences:
             text = f"{wording.code(ours.action.name)} {refusal}: {wording.amendments(changes)}."
         elif changes and not same:
             text = f"{wording.action(ours)} {refusal}. {self._order(j)}."
+        elif (spoiler := self._spoiler(i)) is not None:
+            edit = self._in_excess(spoiler)
+            text = f"{edit.text} After it, {wording.code(ours.action.name)} {refusal}."
+            return edit.model_copy(update={"score": max(score, edit.score), "text": text, "successful_step": j})
         elif (k := self._precondition(i, j)) is not None:
             text = f"{self._order(k)} first: without it, {wording.action(ours)} {refusal}."
             if k in self._skipped and self._weight(self._theirs[k]) >= _POSSIBLE:
@@ -132,9 +142,7 @@ class Differences:
 
     def _precondition(self, i: int, j: int) -> int | None:
         """The step that made `j` work in the successful run, and that did not come before `i`."""
-        about = words(without_instances(self._theirs[j].action.target)) or action_words(
-            self._theirs[j].action
-        )
+        about = words(without_instances(self._theirs[j].action.target)) or action_words(self._theirs[j].action)
         about = frozenset(word for word in about if len(word) > 3) or about
         for k in reversed(self._skipped):
             step = self._theirs[k]
@@ -142,13 +150,22 @@ class Differences:
             if k < j and related and self._weight(step) >= _POSSIBLE:
                 return k
         mine, theirs = previous(self._ours, i), previous(self._theirs, j)
-        if theirs is None or mine is None:
-            return theirs
-        return (
-            None
-            if self._steps.identity(self._ours[mine]) == self._steps.identity(self._theirs[theirs])
-            else theirs
-        )
+        if theirs is None:
+            return None
+        step = self._theirs[theirs]
+        done = mine is not None and self._steps.identity(self._ours[mine]) == self._steps.identity(step)
+        # A move can be what a text action needs, but no look-up makes a call work.
+        return None if done or (step.action.type == CALL and self._weight(step) < _LOOK_UP) else theirs
+
+    def _spoiler(self, i: int) -> int | None:
+        """A needless call that changed the thing that `i` was then refused on."""
+        about = action_words(self._ours[i].action)
+        for earlier in self._steps.extra:
+            step = self._ours[earlier]
+            changed = step.action.type == CALL and self._weight(step) >= _LIKELY
+            if earlier < i and changed and about & action_words(step.action):
+                return earlier
+        return None
 
     def _left_out(self, j: int) -> KeyEdit:
         step = self._theirs[j]
@@ -181,11 +198,12 @@ class Differences:
             early, late = self._ours[i], self._ours[later]
             if k > j or (early.action.name == late.action.name and early.result == self._theirs[j].result):
                 continue
+            related = action_words(early.action) & action_words(late.action)
             yield KeyEdit(
                 kind="order",
                 failed_step=i,
                 successful_step=k,
-                score=0.4 if action_words(early.action) & action_words(late.action) else 0.25,
+                score=(0.4 if related else 0.25) * self._evidence.need(self._steps.gist(late)),
                 text=f"{self._order(k)} before {self._named(j)}: the failed run did the reverse.",
             )
 

@@ -97,9 +97,7 @@ class RelabelEdge(EdgeEdit):
         return f"relabel {self._described()} → {_seen(self.new_observation, self.new_valid)}"
 
 
-Edit = Annotated[
-    DeleteNode | RelabelNode | AddNode | DeleteEdge | RelabelEdge | AddEdge, Field(discriminator="kind")
-]
+Edit = Annotated[DeleteNode | RelabelNode | AddNode | DeleteEdge | RelabelEdge | AddEdge, Field(discriminator="kind")]
 
 
 def _seen(observation: str, valid: bool) -> str:

@@ -47,7 +47,9 @@ def odds_of_change(run: Run) -> Iterator[tuple[str, float]]:
             odds += 1.0 * number / len(run.steps) - 0.5
         else:
             odds += 1.0 if len(news) <= 4 and len(step.result) < _SHORT else -1.0
-            odds += 3.0 * (bool(run.success) and number == acting[-1])
+            # The action that ends a success won it, unless that was a last look around.
+            idle = odds < 0 and not step.action.target
+            odds += 3.0 * (bool(run.success) and number == acting[-1] and not idle)
         yield step.action.name, odds
 
 

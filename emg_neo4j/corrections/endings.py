@@ -47,9 +47,7 @@ def loops(failed: Run, successful: Run) -> Iterator[KeyEdit]:
     if len(stuck) > max((len(steps) for steps, _ in _ruts(successful)), default=0):
         share = len(stuck) / len(failed.steps)
         to_the_end = stuck[-1] >= len(failed.steps) - 2
-        yield KeyEdit(
-            kind="loop", failed_step=stuck[1], score=0.1 + 0.45 * share + 0.3 * to_the_end, text=text
-        )
+        yield KeyEdit(kind="loop", failed_step=stuck[0], score=0.1 + 0.45 * share + 0.3 * to_the_end, text=text)
 
 
 def _ruts(run: Run) -> Iterator[tuple[list[int], str]]:

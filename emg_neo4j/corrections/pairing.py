@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from emg_neo4j.align import LabeledGraph, align
+from emg_neo4j.align.limits import MAX_NODES
 from emg_neo4j.corrections.correction import Correction
 from emg_neo4j.corrections.edits import EdgeEdit
 from emg_neo4j.corrections.evidence import Evidence
@@ -175,7 +176,9 @@ def _cheapest(ours: _Side, shortlist: Sequence[_Side], exact: bool) -> tuple[_Si
 def _match(ours: _Side, theirs: _Side, exact: bool) -> _Match:
     g, h = (LabeledGraph(nodes=side.shape[0], edges=side.shape[1]) for side in (ours, theirs))
     actions = ([node.action for node in side.graph.nodes] for side in (ours, theirs))
-    found = align(g, h, fixed={0: 0}, exact=exact, affinity=affinity(*actions))
+    # The aligner refuses larger graphs, and should do so without a wait.
+    alike = affinity(*actions) if max(len(g.nodes), len(h.nodes)) <= MAX_NODES else None
+    found = align(g, h, fixed={0: 0}, exact=exact, affinity=alike)
     # Every edit costs 1, so a fractional bound proves the next whole number.
     return _Match(dict(sorted(found.mapping.items())), round(found.cost), math.ceil(found.lower_bound - 1e-6))
 

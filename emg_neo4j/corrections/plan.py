@@ -32,21 +32,15 @@ class CommonSubgraph(Frozen):
     edges: tuple[tuple[int, int], ...] = Field(title="Common Edges")
 
     @classmethod
-    def of(
-        cls, failed: ActionDecisionGraph, successful: ActionDecisionGraph, mapping: Mapping[int, int]
-    ) -> Self:
-        kept = {
-            i: j for i, j in sorted(mapping.items()) if failed.nodes[i].label == successful.nodes[j].label
-        }
+    def of(cls, failed: ActionDecisionGraph, successful: ActionDecisionGraph, mapping: Mapping[int, int]) -> Self:
+        kept = {i: j for i, j in sorted(mapping.items()) if failed.nodes[i].label == successful.nodes[j].label}
         theirs = {_key(edge): index for index, edge in enumerate(successful.edges)}
         images = (
             (index, (kept[edge.source], kept[edge.target], edge.label, edge.valid))
             for index, edge in enumerate(failed.edges)
             if edge.source in kept and edge.target in kept
         )
-        return cls(
-            nodes=tuple(kept.items()), edges=tuple((i, theirs[key]) for i, key in images if key in theirs)
-        )
+        return cls(nodes=tuple(kept.items()), edges=tuple((i, theirs[key]) for i, key in images if key in theirs))
 
 
 class EditPlan(Frozen):
@@ -76,9 +70,7 @@ class EditPlan(Frozen):
 
     def to_canonical_json(self) -> str:
         """The plan in normalized values, so that the same two runs give the same bytes however written."""
-        return canonical_json(
-            {"cost": self.cost, "operations": [edit.canonical() for edit in self.operations]}
-        )
+        return canonical_json({"cost": self.cost, "operations": [edit.canonical() for edit in self.operations]})
 
     def apply(self, graph: ActionDecisionGraph) -> ActionDecisionGraph:
         return apply(self, graph)
@@ -97,9 +89,7 @@ def apply(plan: EditPlan, graph: ActionDecisionGraph) -> ActionDecisionGraph:
     return ActionDecisionGraph(
         nodes=tuple(nodes[node] for node in index),
         edges=tuple(
-            Edge(
-                source=index[source], target=index[target], label=label, valid=valid, observation=observation
-            )
+            Edge(source=index[source], target=index[target], label=label, valid=valid, observation=observation)
             for (source, target, label, valid), observation in edges.items()
         ),
     )
@@ -140,9 +130,7 @@ def _edit_edge(edit: EdgeEdit, edges: dict[_EdgeKey, str]) -> bool:
     return old is not None
 
 
-def _node_edits(
-    failed: ActionDecisionGraph, successful: ActionDecisionGraph, ids: Mapping[int, int]
-) -> Iterator[Edit]:
+def _node_edits(failed: ActionDecisionGraph, successful: ActionDecisionGraph, ids: Mapping[int, int]) -> Iterator[Edit]:
     images = {i: j for j, i in ids.items()}
     for i, old in enumerate(failed.nodes):
         if i not in images:
@@ -163,9 +151,7 @@ def _node_edits(
             )
 
 
-def _edge_edits(
-    failed: ActionDecisionGraph, successful: ActionDecisionGraph, ids: Mapping[int, int]
-) -> list[Edit]:
+def _edge_edits(failed: ActionDecisionGraph, successful: ActionDecisionGraph, ids: Mapping[int, int]) -> list[Edit]:
     ours = {_key(edge): edge for edge in failed.edges}
     theirs = {(ids[edge.source], ids[edge.target], edge.label, edge.valid): edge for edge in successful.edges}
     between: dict[tuple[int, int], tuple[list[Edge], list[Edge]]] = defaultdict(lambda: ([], []))

@@ -21,9 +21,7 @@ def key_edits(failed: Run, successful: Run, evidence: Evidence) -> tuple[KeyEdit
     """At least one key edit, and the likeliest cause first."""
     same_task = _same_task(failed, successful)
     found = [
-        *Differences(
-            Steps.matched(failed, successful, same_task=same_task), failed.task, evidence
-        ).key_edits(),
+        *Differences(Steps.matched(failed, successful, same_task=same_task), failed.task, evidence).key_edits(),
         *command_edits(failed, successful, evidence, same_task=same_task),
         *loops(failed, successful),
     ]
@@ -33,11 +31,7 @@ def key_edits(failed: Run, successful: Run, evidence: Evidence) -> tuple[KeyEdit
     least = max(_LEAST_SCORE, _LEAST_SHARE_OF_BEST * found[0].score if found else 0)
     chosen: list[KeyEdit] = []
     for edit in found:
-        if (
-            edit.score >= least
-            and len(chosen) < MOST_KEY_EDITS
-            and not any(_repeats(edit, c) for c in chosen)
-        ):
+        if edit.score >= least and len(chosen) < MOST_KEY_EDITS and not any(_repeats(edit, c) for c in chosen):
             chosen.append(edit.model_copy(update={"score": round(edit.score, 3)}))
     return tuple(chosen) or (_unexplained(failed, successful, same_task),)
 
@@ -63,6 +57,8 @@ def _after_cut_off(found: list[KeyEdit], reason: str) -> list[KeyEdit]:
 
 def _repeats(edit: KeyEdit, earlier: KeyEdit) -> bool:
     """Whether two key edits ask for the same thing."""
+    if edit.kind == earlier.kind == "extra":
+        return edit.failed_step == earlier.failed_step or edit.text == earlier.text
     same_step = edit.successful_step is not None and edit.successful_step == earlier.successful_step
     return same_step or edit.text == earlier.text
 

@@ -55,28 +55,22 @@ def overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
     return shared / (len(ours) + len(theirs) - shared) if shared else 0.0
 
 
-def similarity(ours: Action, theirs: Action) -> float:
-    """1 for equal actions, 0 for different tools or verbs, and between them by what they are applied to."""
-    if ours.name != theirs.name:
-        return 0.0
-    return 1.0 if ours.label == theirs.label else _alike(_marks(ours), _marks(theirs))
-
-
 def affinity(ours: Sequence[Action], theirs: Sequence[Action]) -> NDArray[np.float64]:
-    """The `similarity` of every pair."""
-    table = np.zeros((len(ours), len(theirs)))
-    named: dict[str, list[tuple[int, int, frozenset[str]]]] = {}
-    for j, action in enumerate(theirs):
-        named.setdefault(action.name, []).append((j, action.label, _marks(action)))
-    for i, action in enumerate(ours):
-        label, marks = action.label, _marks(action)
-        for j, other, other_marks in named.get(action.name, ()):
-            table[i, j] = 1.0 if label == other else _alike(marks, other_marks)
-    return table
-
-
-def _alike(ours: frozenset[str], theirs: frozenset[str]) -> float:
-    return 0.2 + 0.7 * overlap(ours, theirs)
+    """For each pair: 1 if equal, 0 if their tools or verbs differ, and between by what they are applied to."""
+    marks = [[_marks(action) for action in side] for side in (ours, theirs)]
+    common = frozenset().union(*marks[0]) & frozenset().union(*marks[1])
+    columns = {mark: column for column, mark in enumerate(common)}
+    # Counts are exact in floats, so the order of the columns cannot show.
+    has = [np.zeros((len(side), len(common)), dtype=np.float32) for side in marks]
+    for table, side in zip(has, marks, strict=True):
+        for row, found in enumerate(side):
+            table[row, [columns[mark] for mark in found & common]] = 1
+    shared = (has[0] @ has[1].T).astype(np.float64)
+    either = np.add.outer(*([len(found) for found in side] for side in marks)) - shared
+    kinds = {action.name: number for number, action in enumerate([*ours, *theirs])}
+    related = np.equal.outer(*([kinds[action.name] for action in side] for side in (ours, theirs)))
+    equal = np.equal.outer(*([action.label for action in side] for side in (ours, theirs)))
+    return np.where(equal, 1.0, related * (0.2 + 0.7 * shared / np.maximum(either, 1)))
 
 
 @lru_cache(maxsize=8192)

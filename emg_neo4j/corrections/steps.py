@@ -8,13 +8,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Self
 
-from emg_neo4j.corrections.similarity import gist, similarity
+from emg_neo4j.corrections.similarity import affinity, gist
 from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.trajectory import REPLY
 
 # Only so many of the last unpaired steps are compared with each other, which keeps long runs quick.
-MOST_COMPARED = 200
+_MOST_COMPARED = 200
 
 
 @dataclass
@@ -66,15 +66,14 @@ class Steps:
 
     def _pair_alike(self) -> None:
         shared = self.shared()
-        ours = [i for i in self.extra if self.identity(self.ours[i]) not in shared][-MOST_COMPARED:]
-        ours += _acting(self.ours, valid=False)[-MOST_COMPARED:]
-        theirs = [j for j in self.missing if self.identity(self.theirs[j]) not in shared][-MOST_COMPARED:]
+        ours = [i for i in self.extra if self.identity(self.ours[i]) not in shared][-_MOST_COMPARED:]
+        ours += _acting(self.ours, valid=False)[-_MOST_COMPARED:]
+        theirs = [j for j in self.missing if self.identity(self.theirs[j]) not in shared][-_MOST_COMPARED:]
+        alike = affinity([self.ours[i].action for i in ours], [self.theirs[j].action for j in theirs])
         # What was carried out bears more on the outcome than what was only tried.
         candidates = sorted(
-            (-alike - 0.5 * self.ours[i].valid, j, i)
-            for i in ours
-            for j in theirs
-            if (alike := similarity(self.ours[i].action, self.theirs[j].action))
+            (-alike[row, column] - 0.5 * self.ours[ours[row]].valid, theirs[column], ours[row])
+            for row, column in zip(*alike.nonzero(), strict=True)
         )
         taken = set()
         for _, j, i in candidates:
@@ -87,12 +86,8 @@ class Steps:
 
 def previous(steps: tuple[NormalStep, ...], number: int) -> int | None:
     """The last action that was carried out before a step."""
-    return next(
-        (k for k in reversed(range(number)) if steps[k].valid and steps[k].action.type != REPLY), None
-    )
+    return next((k for k in reversed(range(number)) if steps[k].valid and steps[k].action.type != REPLY), None)
 
 
 def _acting(steps: tuple[NormalStep, ...], *, valid: bool) -> list[int]:
-    return [
-        k for k, step in enumerate(steps) if step.valid == valid and step.action.type not in (REPLY, SHELL)
-    ]
+    return [k for k, step in enumerate(steps) if step.valid == valid and step.action.type not in (REPLY, SHELL)]

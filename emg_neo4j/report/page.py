@@ -18,8 +18,17 @@ from emg_neo4j.graph.runs import Run
 from emg_neo4j.report.comparison import Comparison, name_of, shown
 from emg_neo4j.report.overview import failure_of
 from emg_neo4j.text import canonical_json, excerpt, printable
+from emg_neo4j.trajectory import REPLY
 
-_SCRIPTS = ("dagre.min.js.LEGAL.txt", "dagre.min.js", "dom.js", "steps.js", "graph.js", "report.js")
+_SCRIPTS = (
+    "dagre.min.js.LEGAL.txt",
+    "dagre.min.js",
+    "dom.js",
+    "steps.js",
+    "layout.js",
+    "graph.js",
+    "report.js",
+)
 
 
 def render_html(comparisons: Iterable[Comparison], title: str = "What went wrong") -> str:
@@ -71,7 +80,12 @@ def _clipped(text: str, length: int) -> str:
 
 def _run(run: Run) -> dict[str, Any]:
     steps = [
-        {"action": _clipped(shown(step), 1200), "result": _clipped(step.result, 400), "valid": step.valid}
+        {
+            "action": _clipped(shown(step), 1200),
+            "result": _clipped(step.result, 400),
+            "valid": step.valid,
+            "reply": step.action.type == REPLY,
+        }
         for step in run.steps
     ]
     return {"name": excerpt(name_of(run), 40), "task": run.task_key, "steps": steps}
@@ -117,6 +131,4 @@ def _edges(correction: Correction) -> list[tuple[int, int, str, bool, str]]:
             if isinstance(edit, RelabelEdge):
                 status, seen = "changed", f"{seen}\n→ {excerpt(edit.new_observation, 100)}"
             edges[edit.source, edit.target, edit.label, edit.valid] = status, seen
-    return [
-        (source, target, status, valid, seen) for (source, target, _, valid), (status, seen) in edges.items()
-    ]
+    return [(source, target, status, valid, seen) for (source, target, _, valid), (status, seen) in edges.items()]

@@ -33,14 +33,8 @@ def test_a_task_needs_both_outcomes():
 def test_equal_graphs_are_aligned_once_and_hopeless_successes_never(monkeypatch):
     sizes = []
     align = pairing.align
-    monkeypatch.setattr(
-        pairing, "align", lambda g, h, **more: sizes.append(len(h.nodes)) or align(g, h, **more)
-    )
-    runs = [
-        run(f"{actions}{n}", actions, actions != "ab")
-        for actions in ("ab", "abc", "uvwxyz")
-        for n in range(9)
-    ]
+    monkeypatch.setattr(pairing, "align", lambda g, h, **more: sizes.append(len(h.nodes)) or align(g, h, **more))
+    runs = [run(f"{actions}{n}", actions, actions != "ab") for actions in ("ab", "abc", "uvwxyz") for n in range(9)]
     assert len(correct_task(runs)) == 9
     assert sizes == [4]
 

@@ -16,7 +16,7 @@ seeded = settings(derandomize=True, max_examples=60, deadline=None, database=Non
 
 calls = st.fixed_dictionaries(
     {
-        "name": st.sampled_from(["find", "book"]),
+        "name": st.sampled_from(["find", "book", "look"]),
         "arguments": st.dictionaries(st.sampled_from("xyz"), st.sampled_from([1, "a", {"p": 1, "q": 2}])),
     }
 )

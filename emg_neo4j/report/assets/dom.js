@@ -1,5 +1,6 @@
 // Building elements. Strings only ever become text nodes, so nothing in a run is read as HTML.
 
+const SIDES = ["failed", "successful"];
 const MARKS = { kept: "=", removed: "−", added: "+", changed: "~" };
 
 function build(element, attributes, children) {

@@ -6,7 +6,7 @@ const countTasks = (corrections) => new Set(corrections.map((correction) => data
 let chosenFailure = null;
 
 function keyEdit(edit, index, click) {
-  const places = ["failed", "successful"]
+  const places = SIDES
     .filter((side) => edit[`${side}_step`] !== null)
     .map((side) => `${side} step ${edit[`${side}_step`] + 1}`);
   return html(
@@ -21,7 +21,7 @@ function keyEdit(edit, index, click) {
 
 function showCorrection(correction) {
   const runs = { failed: data.runs[correction.failed], successful: data.runs[correction.successful] };
-  const stepsOf = (find) => Object.keys(runs).map((side) => [side, find(side)]).filter(([, step]) => step !== null && step >= 0);
+  const stepsOf = (find) => SIDES.map((side) => [side, find(side)]).filter(([, step]) => step !== null && step >= 0);
   const steps = stepsPanel(correction, runs, (node) => graph.focus(node));
   const graph = graphPanel(correction, runs, (node) => {
     graph.focus(node);

@@ -51,7 +51,7 @@ function stepCell(correction, runs, line, side, onSelect) {
     html(
       "div",
       { class: "body" },
-      html("div", { class: "action" }, other ? contrasted(step.action, other.action) : step.action),
+      html("div", { class: step.reply ? "action reply" : "action" }, other ? contrasted(step.action, other.action) : step.action),
       html("div", { class: "result" }, !step.valid && html("b", { class: "refused" }, "refused"), step.result),
     ),
     html("span", {}, ranks.map(badge)),
@@ -68,7 +68,7 @@ function stepsPanel(correction, runs, onSelect) {
       html("span", { class: "quiet" }, `${plural(runs[side].steps.length, "step")} · ${runs[side].name}`),
     );
   const cells = sideBySide(correction.rows).map((line) =>
-    ["failed", "successful"].map((side) => stepCell(correction, runs, line, side, onSelect)),
+    SIDES.map((side) => stepCell(correction, runs, line, side, onSelect)),
   );
   const list = html("div", { class: "columns scroll" }, cells);
   const headings = html("header", { class: "columns" }, heading("failed", "✗ Failed run"), heading("successful", "✓ Successful run"));
