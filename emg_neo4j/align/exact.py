@@ -1,5 +1,7 @@
 """The proven optimum: the relaxation's constraints with whole cells, as an integer program."""
 
+from typing import Any
+
 import numpy as np
 
 from emg_neo4j.align.best import Best
@@ -20,15 +22,15 @@ def solve_exactly(best: Best) -> None:
     supply = coo_array((np.ones(count), (np.arange(count), cell)), (count, n * m))
     demand = coo_array((np.ones(4 * pairs), (constraints.ravel(), np.tile(np.arange(pairs), 4))), (count, pairs))
     rows, columns = kron(eye_array(n), np.ones((1, m))), kron(np.ones((1, n)), eye_array(m))
-    matrix = block_array([[rows, None], [columns, None], [-supply, demand]])
+    blocks: list[list[Any]] = [[rows, None], [columns, None], [-supply, demand]]
     lower = np.concatenate((np.ones(n), np.full(m + count, -np.inf)))
     upper = np.concatenate((np.ones(n + m), np.zeros(count)))
     # Without the preferences among ties, whole costs give a whole objective, which the solver prunes by.
     linear = objective.node_weight * objective.equal + objective.loops
     result = milp(
         -np.concatenate((linear, objective.pair_weights), axis=None),
-        constraints=LinearConstraint(matrix, lower, upper),
-        integrality=np.arange(n * m + pairs) < n * m,
+        constraints=LinearConstraint(block_array(blocks), lower, upper),
+        integrality=np.repeat([1, 0], [n * m, pairs]),
         bounds=Bounds(0, np.concatenate((objective.linear >= 0, np.ones(pairs)), axis=None)),
         options={"mip_rel_gap": 0, "node_limit": MAX_EXACT_BRANCHES},
     )

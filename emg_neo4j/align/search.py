@@ -10,8 +10,9 @@ from emg_neo4j.align.growth import grow
 from emg_neo4j.align.objective import Floats, Indices, Objective
 from emg_neo4j.align.relaxation import Relaxation
 from emg_neo4j.align.swaps import descend, walk
-from emg_neo4j.align.transport import transport
+from emg_neo4j.align.transport import entropic_plan, transport
 
+_FEWEST_SWEEPS = 24  # graphs too large for this many skip the relaxation, which would not settle
 _MOST_SWEEPS = 84
 # The sweeps after which the plan is rounded, and the bound taken. Most pairs are proven early.
 _ROUND_AFTER = frozenset((2, 5, *range(12, _MOST_SWEEPS + 1, 6)))
@@ -22,10 +23,21 @@ _MOST_WALKERS = 32
 def search(objective: Objective) -> Best:
     best = Best(objective)
     _reassign(best, best.columns, objective.linear + objective.stars / 2, steps=1)
-    if not best.proven:
-        plan = _anneal(best)
-        if not best.proven:
-            _explore(best, plan)
+    if best.proven:
+        return best
+    sweeps = _passes(objective, 8e6, _MOST_SWEEPS)
+    relaxed = sweeps >= _FEWEST_SWEEPS
+    plan = _anneal(best, sweeps) if relaxed else entropic_plan(objective, _passes(objective, 3e7, most=10))
+    if best.proven:
+        return best
+    random = np.random.default_rng(0)
+    starts = _guess(best)
+    if relaxed:
+        starts += _restart(best, plan, random)
+    else:
+        best.offer(grow(objective, 2 * plan))
+    _reassign(best, best.columns, objective.linear, steps=4)
+    _swap(best, starts, random)
     return best
 
 
@@ -58,13 +70,9 @@ def _reassign(best: Best, columns: Indices, guide: Floats, steps: int = 2) -> No
             return
 
 
-def _anneal(best: Best) -> Floats:
+def _anneal(best: Best, sweeps: int) -> Floats:
     """Cool the relaxation, now and then taking its bound and rounding its plan. Return the last plan."""
     objective = best.objective
-    sweeps = _passes(objective, 8e6, _MOST_SWEEPS)
-    if sweeps < 12:
-        # Too few to settle. The labels and stars say more.
-        return (objective.plan_of(best.columns) + 1 / objective.shape[1]) / 2
     relaxation = Relaxation(objective)
     for sweep in range(1, sweeps + 1):
         plan = relaxation.sweep(temperature=max(0.25 * 0.94**sweep, 0.02))
@@ -76,38 +84,49 @@ def _anneal(best: Best) -> Floats:
             # Growing is the slower way to round, and pays once the plan has settled.
             columns = assign(objective.linear + objective.pull(plan)) if sweep % 12 else grow(objective, 3 * plan)
             _reassign(best, columns, ceiling)
-        if best.proven or (sweep >= 24 and before - best.most_gain < 0.01):
+        if best.proven or (sweep >= _FEWEST_SWEEPS and before - best.most_gain < 0.01):
             break
     return plan
 
 
-def _explore(best: Best, plan: Floats) -> None:
-    """Transport from the plan and from seeded starts, then search by swaps around what that finds."""
+def _guess(best: Best) -> list[Indices]:
+    """Offer two mappings that a soft plan can blur: one follows the structure, and one the labels."""
     objective = best.objective
-    n, m = objective.shape
-    random = np.random.default_rng(0)
-    # A cheaper mapping is unlikely when the bound only just allows one.
-    room = max(best.most_gain - best.exact_gain - objective.edge_step, 0) + 0.1
+    guesses = [grow(objective, objective.stars / 4 + lean * objective.equal) for lean in (0, 3)]
+    for columns in guesses:
+        best.offer(columns)
+    return guesses
 
-    # Two guesses that the other methods can miss on long runs: follow the structure, or follow the labels.
-    starts = [grow(objective, objective.stars / 4 + lean * objective.equal) for lean in (0, 3)]
-    best.offer(starts[0])
-    best.offer(starts[1])
-    for _ in range(1 + min(int(2 * room), _passes(objective, 2e5, most=3))):
+
+def _room(best: Best) -> float:
+    """How much more effort is worth: a cheaper mapping is unlikely when the bound only just allows one."""
+    return max(best.most_gain - best.exact_gain - best.objective.edge_step, 0) + 0.25
+
+
+def _restart(best: Best, plan: Floats, random: np.random.Generator) -> list[Indices]:
+    """Transport from the plan, and then from seeded starts. Return the mappings that they end near."""
+    objective = best.objective
+    found = []
+    for _ in range(1 + min(int(2 * _room(best)), _passes(objective, 2e5, most=3))):
         if best.proven:
-            return
-        plan = transport(best, plan, steps=max(_passes(objective, 8e6, most=10), 2))
-        starts.append(grow(objective, 2 * plan))
-        best.offer(starts[-1])
-        plan = random.random((n, m)) ** 4
+            break
+        found.append(grow(objective, 2 * transport(best, plan, steps=10)))
+        best.offer(found[-1])
+        plan = random.random(objective.shape) ** 4
         plan /= plan.sum(1, keepdims=True)
-    _reassign(best, best.columns, objective.linear)
+    return found
 
+
+def _swap(best: Best, starts: list[Indices], random: np.random.Generator) -> None:
+    """Search by swaps from the best mapping, these starts and seeded ones."""
+    objective = best.objective
+    _, m = objective.shape
     # A swap costs m * m, and does most for small graphs.
-    swaps = int(min(1.6e6 * room / m, 1.5e6) / m**2)
+    swaps = int(min(1.6e6 * _room(best) / m, 1.5e6) / m**2)
     steps = min(swaps, 5 * m)
-    if steps and not best.proven:
-        walkers = min(swaps // steps, _MOST_WALKERS)
-        # Noise outweighs the labels, but not the fixed pairs.
-        starts += [assign(objective.linear + 10 * random.random((n, m))) for _ in range(walkers)]
-        walk(best, [best.columns, *starts][:walkers], steps, random)
+    if best.proven or steps < 5:
+        return
+    walkers = min(swaps // steps, _passes(objective, 2e7, _MOST_WALKERS))
+    # Noise outweighs the labels, but not the fixed pairs.
+    seeded = [assign(objective.linear + 10 * random.random(objective.shape)) for _ in range(walkers)]
+    walk(best, [best.columns, *starts, *seeded][:walkers], steps, random)

@@ -1,13 +1,28 @@
-"""Descending the Fused Gromov-Wasserstein objective itself, with POT's conditional gradient."""
+"""Descending the Fused Gromov-Wasserstein objective itself."""
 
 import numpy as np
 
 from emg_neo4j.align.best import Best, assign
-from emg_neo4j.align.objective import Floats
+from emg_neo4j.align.objective import Floats, Objective
+
+_TEMPERATURE = 0.2
+
+
+def entropic_plan(objective: Objective, steps: int) -> Floats:
+    """Entropic FGW from the uniform plan. A step needs no assignment, so it suits the largest graphs."""
+    plan: Floats = np.full(objective.shape, 1 / objective.shape[1])
+    for _ in range(steps):
+        gains = objective.linear + objective.pull(plan)
+        kernel = np.exp((gains - gains.max(1, keepdims=True)) / _TEMPERATURE)
+        for _ in range(3):
+            kernel /= kernel.sum(1, keepdims=True)
+            kernel /= np.maximum(kernel.sum(0), 1)
+        plan = (plan + kernel) / 2
+    return plan
 
 
 def transport(best: Best, start: Floats, steps: int) -> Floats:
-    """Improve a soft plan, offering each one-to-one mapping that it moves towards, and return it."""
+    """Improve a soft plan by POT's conditional gradient, offering each mapping that it moves towards."""
     # POT takes longer to import than most pairs take to align, and most are proven before they get here.
     from ot.optim import generic_conditional_gradient, solve_1d_linesearch_quad
 
