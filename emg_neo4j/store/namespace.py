@@ -20,7 +20,7 @@ from emg_neo4j.trajectory import Frozen
 T = TypeVar("T")
 
 # Besides runs, what people put here, which no learning could work out again. These nodes have no relationships.
-PRIMARY_KINDS = ("forgotten", "override", "feedback", "weight")
+PRIMARY_KINDS = ("forgotten", "override", "feedback", "weight", "method", "reply")
 
 _LONGEST_NAME = 200
 _CHANGES = 2000  # nodes fetched at once

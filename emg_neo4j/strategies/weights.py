@@ -29,9 +29,7 @@ def routes_of(
     """A task's routes, from its rows of [path, prior, strategy, prior]."""
     for path, follows, strategy, supports in sorted(map(tuple, stored)):
         follows += learned.get(f"{task}-{path}", 0)
-        yield Route(
-            task, similarity, path, follows, strategy, supports + learned.get(f"{path}-{strategy}", 0)
-        )
+        yield Route(task, similarity, path, follows, strategy, supports + learned.get(f"{path}-{strategy}", 0))
 
 
 def probabilities(routes: Sequence[Route], learned: Mapping[str, float]) -> dict[str, float]:
