@@ -24,11 +24,15 @@ class Feedback(Frozen):
     replaced: bool = Field(default=False, title="Replaced An Earlier Report")
 
 
-def give_feedback(recaller: Recaller, guidance: str, reward: float, baseline: float | None) -> Feedback:
+def give_feedback(
+    recaller: Recaller, guidance: str, reward: float, baseline: float | None, report: str = ""
+) -> Feedback:
+    """`report` is the id to keep it under, if not the guidance's own. A report with the same id is replaced."""
     shelf = recaller.shelf
     ticket = tickets.redeem(shelf.space.scope, guidance)
     if not all(isinstance(value, int | float) and math.isfinite(value) for value in (reward, baseline or 0)):
         raise InputError("The reward and the baseline must be finite numbers.")
+    report = report or digest(guidance)
     found = shelf.space.run("feedback/tasks", tasks=[list(match) for match in ticket.tasks])
     _, tasks = shelf.tasks([row["id"] for row in found])
     related = [(tasks[row["id"]], row["score"]) for row in found if row["id"] in tasks]
@@ -36,7 +40,6 @@ def give_feedback(recaller: Recaller, guidance: str, reward: float, baseline: fl
     def work(transaction: Transaction) -> Feedback:
         # The lock is held, so these weights are the latest, and stay so until this commits.
         shelf.adopt(transaction.state)
-        report = digest(guidance)
         earlier = transaction.get("feedback", [report]).get(report, {})
         undone = dict(zip(earlier.get("weights", ()), earlier.get("changes", ()), strict=True))
         weights = ChainMap({name: shelf.weights.get(name, 0) - undone[name] for name in undone}, shelf.weights)
@@ -45,7 +48,7 @@ def give_feedback(recaller: Recaller, guidance: str, reward: float, baseline: fl
         routes = Selection("", related, False, shelf.advice, weights, None).routes()
         served = sorted({route.strategy for route in routes if route.strategy[: tickets.SHORT] in ticket.items})
         changes = credit_changes(ticket.items, ticket.tasks, reward, gain)
-        changes |= weight_changes(routes, served, gain, weights)
+        changes |= weight_changes(routes, served, gain)
         given = Feedback(guidance=guidance, reward=reward, baseline=expected, replaced=bool(earlier))
         kept = {"id": report, "weights": list(changes), "changes": [float(each) for each in changes.values()]}
         transaction.put("feedback", [given.model_dump(exclude={"replaced"}) | kept])

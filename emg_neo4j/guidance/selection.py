@@ -143,18 +143,20 @@ class Selection:
 
     def _strategies(self) -> list[Item]:
         """The likeliest first, and only those that are likelier than no guidance at all."""
-        chances = probabilities(self.routes(), self.weights)
+        chances = probabilities(self.routes())
         nothing = chances.pop(NO_GUIDANCE)
-        ranked = sorted(chances, key=lambda item: (-chances[item], item))
+        nodes = self.advice.strategies
+        ranked = sorted(chances, key=lambda item: (-round(chances[item], 9), -nodes[item]["confidence"], item))
         return [self.strategy(item, chances[item]) for item in ranked if chances[item] > nothing]
 
     def _allows(self, item: str, tools: Iterable[str]) -> bool:
         if not self.advice.allows(item) or (self.tools is not None and not self.tools.issuperset(tools)):
             return False
         if item in self.advice.strategies:
-            overrides = self.advice.overrides
-            stated = self.advice.strategies[item]["lessons"]
-            return not any(overrides[lesson].status == "disabled" for lesson in stated if lesson in overrides)
+            # It must not say, behind a person's back, what they have disabled or reworded.
+            node, overrides = self.advice.strategies[item], self.advice.overrides
+            said = (overrides[other] for other in (*node["lessons"], *node["merged"]) if other in overrides)
+            return bool(self.advice.wording(item)) or not any(each.status == "disabled" or each.text for each in said)
         return item in self.advice.overrides or credit_of(item, self.weights) > _DISCREDITED
 
     def _item(

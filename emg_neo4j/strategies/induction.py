@@ -11,7 +11,7 @@ from pydantic import Field
 
 from emg_neo4j.lessons import Lesson
 from emg_neo4j.strategies.machine import Machine
-from emg_neo4j.strategies.principles import ENOUGH, Level, Principle, Source, principle_of
+from emg_neo4j.strategies.principles import ENOUGH, Level, Principle, Source, principle_of, text_of
 from emg_neo4j.strategies.votes import Tally
 from emg_neo4j.trajectory import Frozen
 
@@ -21,6 +21,7 @@ LONGEST_TEXT = 220  # characters, so that three strategies take about 200 tokens
 _PRIORS: dict[Level, float] = {"high": 0.3, "medium": 0.22, "low": 0.14}
 _SPECULATIVE_PRIOR = 0.06
 _YOUNG = 5  # until a move has this many tasks on one side, a single task is evidence enough
+_PRINCIPLES = 4
 _RELATED_LESSONS = 2
 
 
@@ -103,7 +104,7 @@ def _is_akin(one: Principle, other: Principle) -> bool:
 def _fits(principle: Principle, group: list[Principle]) -> bool:
     """A guess is never mixed in with what the runs have shown."""
     is_as_sound = (principle.source == "similar tasks") == (group[0].source == "similar tasks")
-    return is_as_sound and sum(len(each.text) + 1 for each in (*group, principle)) <= LONGEST_TEXT
+    return is_as_sound and len(group) < _PRINCIPLES and len(text_of([*group, principle])) <= LONGEST_TEXT
 
 
 def _strategy(group: list[Principle]) -> Strategy:
@@ -113,7 +114,7 @@ def _strategy(group: list[Principle]) -> Strategy:
     return Strategy(
         id=lead.strategy,
         name=lead.summary.replace("`", ""),
-        text=" ".join(each.text for each in group),
+        text=text_of(group),
         summary=f"{lead.summary}.",
         principles=tuple(each.text for each in group),
         confidences=tuple(each.confidence for each in group),

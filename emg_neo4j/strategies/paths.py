@@ -19,7 +19,7 @@ LONGEST_PATH = 32
 
 _READ = 300  # characters of a thought, a command or a result
 _LONGEST_CYCLE = 4
-_NAME = re.compile(r"\w[\w .-]{0,47}")
+_NAME = re.compile(r"[^\W\d][\w .-]{0,47}")
 _THOUGHT: frozenset[Sign] = frozenset({"thought"})
 _REFUSAL: frozenset[Sign] = frozenset({"refusal"})
 

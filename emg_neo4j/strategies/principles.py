@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from emg_neo4j.lessons import Lesson
@@ -57,7 +58,7 @@ class Principle:
     def rank(self) -> tuple[int, float, str]:
         return SOURCES.index(self.source), -_lead(self.support, self.against), self.tally.id
 
-    @property
+    @cached_property
     def error(self) -> str:
         """The state to avoid: the move itself, or what failed runs commonly did in its place."""
         if self.warns:
@@ -91,38 +92,54 @@ class Principle:
         then = self._words(self.tally.then, "avoid" if self.warns else "do")
         return f"Beware of {then}" if self.warns else f"Consider {then}"
 
-    @property
-    def text(self) -> str:
+    @cached_property
+    def claim(self) -> str:
+        """What holds in its situation."""
         often, error = _OFTEN[self.level], self._words(self.error, "avoid") if self.error else ""
         when = f" when {lesson.conditions[0]}" if (lesson := self.condition) else ""
         if self.warns:
-            return f"{self._situation}, {error} {often} goes with failure{when}."
+            return f"{error} {often} goes with failure{when}"
         advice = self._words(self.tally.then, "do")
         if self.source == "successes":
-            return f"{self._situation}, {advice} may help, as it did in successful runs."
-        return f"{self._situation}, {advice} {often} {f'works better than {error}' if error else 'helps'}{when}."
+            return f"{advice} may help, as it did in successful runs"
+        return f"{advice} {often} {f'works better than {error}' if error else 'helps'}{when}"
+
+    @property
+    def text(self) -> str:
+        return text_of([self])
 
     @property
     def error_text(self) -> str:
-        return f"{self._situation}: {self._words(self.error, 'avoid')}." if self.error else ""
+        return f"{_situations([self])}: {self._words(self.error, 'avoid')}." if self.error else ""
 
     @property
     def uncertainty(self) -> str:
         tasks = plural(self.support, "task")
         if self.source == "successes":
             return f"Seen in {tasks} with no failed run to compare, so it may be a habit and not a cause."
-        against = f"{plural(self.against, 'task')} showed the opposite"
+        against = f"{self.against or 'none'} spoke against it"
         if self.source == "contrast":
             return f"It told success from failure in {tasks}, and {against}. That is an association, not a test."
         return f"Speculative: {tasks} with only failures differed so from similar tasks' successes, and {against}."
 
-    @property
-    def _situation(self) -> str:
-        after = self.tally.after
-        return self.machine.opening if after == START else f"After {self._words(after, 'after')}"
-
     def _words(self, label: str, role: str) -> str:
         return words_for(self.machine, label, role)
+
+
+def text_of(principles: Sequence[Principle]) -> str:
+    """A sentence for each claim, with all the situations in which it holds."""
+    claims = dict.fromkeys(each.claim for each in principles)
+    return " ".join(
+        f"{_situations([each for each in principles if each.claim == claim])}, {claim}." for claim in claims
+    )
+
+
+def _situations(principles: Sequence[Principle]) -> str:
+    machine, labels = principles[0].machine, [each.tally.after for each in principles]
+    later = " or ".join(words_for(machine, label, "after") for label in labels if label != START)
+    if START not in labels:
+        return f"After {later}"
+    return f"{machine.opening} or after {later}" if later else machine.opening
 
 
 def level_of(confidence: float) -> Level:

@@ -2,6 +2,9 @@
 
 The relevance of strategy m to a query q is rho(m) = sum of sim(q, task) * w(task -> path) * w(path -> m) over its
 routes, and p = softmax(rho). A weight is its prior plus what feedback has added under the name "<from>-<to>".
+
+One more option, NO_GUIDANCE, has a relevance of 0. Without it a lone strategy would have p = 1 and no gradient,
+however much harm it did.
 """
 
 import math
@@ -11,7 +14,8 @@ from typing import Any, NamedTuple
 
 NEIGHBOURS = 8
 NO_GUIDANCE = "none"
-LEARNING_RATE = 0.1
+LEARNING_RATE = 1.0
+LONGEST_STEP = 1.0  # in relevance, for a gain of 1
 
 
 class Route(NamedTuple):
@@ -29,10 +33,11 @@ def routes_of(
     """A task's routes, from its rows of [path, prior, strategy, prior]."""
     for path, follows, strategy, supports in sorted(map(tuple, stored)):
         follows += learned.get(f"{task}-{path}", 0)
-        yield Route(task, similarity, path, follows, strategy, supports + learned.get(f"{path}-{strategy}", 0))
+        supports += learned.get(f"{path}-{strategy}", 0)
+        yield Route(task, similarity, path, follows, strategy, supports)
 
 
-def probabilities(routes: Sequence[Route], learned: Mapping[str, float]) -> dict[str, float]:
+def probabilities(routes: Sequence[Route]) -> dict[str, float]:
     """The chance of each strategy, and of NO_GUIDANCE."""
     relevance: dict[str, float] = defaultdict(float, {NO_GUIDANCE: 0.0})
     for route in routes:
@@ -43,14 +48,30 @@ def probabilities(routes: Sequence[Route], learned: Mapping[str, float]) -> dict
     return {option: value / total for option, value in odds.items()}
 
 
-def weight_changes(
-    routes: Sequence[Route], served: Sequence[str], gain: float, learned: Mapping[str, float]
-) -> dict[str, float]:
-    """rate * gain * the gradient of log p, averaged over the strategies that were served."""
-    chances = probabilities(routes, learned)
-    changes: dict[str, float] = defaultdict(float)
-    for route in routes if served else ():
-        slope = LEARNING_RATE * gain * ((route.strategy in served) / len(served) - chances[route.strategy])
-        changes[f"{route.task}-{route.path}"] += slope * route.similarity * route.supports
-        changes[f"{route.path}-{route.strategy}"] += slope * route.similarity * route.follows
-    return dict(changes)
+def gradient(routes: Sequence[Route], served: Sequence[str]) -> dict[str, float]:
+    """The gradient of log p, averaged over the strategies that were served, by the name of each weight."""
+    chances = probabilities(routes)
+    return _slopes(routes, {option: (option in served) / len(served) - chance for option, chance in chances.items()})
+
+
+def weight_changes(routes: Sequence[Route], served: Sequence[str], gain: float) -> dict[str, float]:
+    """One step of REINFORCE: rate * gain * the gradient of log p.
+
+    Relevance is a product of weights, and a path that many tasks share counts many times. So at a fixed rate the
+    steps would grow with the weights, and one lucky run could settle a choice for good. The rate is cut to prevent it.
+    """
+    if not (served and gain):
+        return {}
+    steepness = math.fsum(slope**2 for slope in _slopes(routes, dict.fromkeys(served, 1.0)).values()) / len(served)
+    rate = LEARNING_RATE / max(1.0, LEARNING_RATE * steepness / LONGEST_STEP)
+    return {name: rate * gain * slope for name, slope in gradient(routes, served).items()}
+
+
+def _slopes(routes: Sequence[Route], factors: Mapping[str, float]) -> dict[str, float]:
+    """The gradient of the sum of factor(m) * rho(m)."""
+    slopes: dict[str, float] = defaultdict(float)
+    for route in routes:
+        factor = factors.get(route.strategy, 0.0) * route.similarity
+        slopes[f"{route.task}-{route.path}"] += factor * route.supports
+        slopes[f"{route.path}-{route.strategy}"] += factor * route.follows
+    return dict(slopes)
