@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from emg_neo4j.async_memory import AsyncMemory as AsyncMemory
     from emg_neo4j.corrections import Correction as Correction
     from emg_neo4j.corrections import diff as diff
     from emg_neo4j.errors import EmgError as EmgError
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `emg --help` does not wait for numpy and the driver.
 _MODULES = {
+    "AsyncMemory": "async_memory",
     "Caution": "lessons",
     "Correction": "corrections",
     "EmgError": "errors",
