@@ -56,9 +56,7 @@ MISTAKES: dict[str, list[Mistake]] = {
 
 def marked(run: Trajectory) -> Trajectory:
     """The run with its walks into closed doors marked as refused."""
-    steps = (
-        step.model_copy(update={"valid": False}) if step.result == CLOSED else step for step in run.steps
-    )
+    steps = (step.model_copy(update={"valid": False}) if step.result == CLOSED else step for step in run.steps)
     return run.model_copy(update={"steps": tuple(steps)})
 
 

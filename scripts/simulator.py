@@ -16,6 +16,7 @@ class World:
     def __init__(self, simplifications: str = "easy") -> None:
         self._env = ScienceWorldEnv()
         self._server = self._env.server
+        self._join = self._env._gateway.jvm.java.lang.String.join
         self._simplifications = simplifications
         self.task_types: list[str] = sorted(self._env.get_task_names())
 
@@ -38,9 +39,7 @@ class World:
 
     def step(self, action: str) -> str:
         result: str = self._server.step(action)
-        self.steps.append(
-            Step(action=action, result=result, observation=None if self.steps else self.opening)
-        )
+        self.steps.append(Step(action=action, result=result, observation=None if self.steps else self.opening))
         self.score = round(100 * self._server.getScore())  # -100 after a fatal mistake
         self.best_score = max(self.best_score, self.score)
         self.over = self.score < 0 or self._server.getCompleted()
@@ -48,8 +47,10 @@ class World:
 
     def valid_actions(self) -> list[str]:
         # One string crosses to Python at once; a Java list takes a round trip for each item.
-        listed = json.loads(self._server.getValidActionObjectCombinationsJSON())
-        return [entry["action"] for entry in listed["validActions"]]
+        return self._join("\n", self._server.getValidActionObjectCombinations()).split("\n")
+
+    def action_forms(self) -> list[str]:
+        return sorted(self._env.get_possible_actions())
 
     def play(self, actions: Iterable[str]) -> Trajectory:
         for action in actions:

@@ -1,55 +1,68 @@
 """What all the examples, failed ones too, show of the world: its roads, and where things were seen."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from emg_neo4j.slots import SHARED_BY
-from emg_neo4j.workflows.names import kind_of
-from emg_neo4j.workflows.phrases import Name, Phrase
+from emg_neo4j.slots import SHARED_BY, is_identifier
+from emg_neo4j.workflows.names import holds, kind_of
+from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
+from emg_neo4j.workflows.roads import Roads
 from emg_neo4j.workflows.scene import Scene
-from emg_neo4j.workflows.script import Script, vocabulary
-
-_FAR = 50
+from emg_neo4j.workflows.script import Script, destination, headline, vocabulary
 
 
 class Atlas:
     def __init__(self, scripts: Sequence[Script]) -> None:
         self._scripts = scripts
-        self.moves: dict[Name, Phrase] = {}  # a move that names each place
-        self.exits: dict[Name, dict[Phrase, Name]] = {}
-        self.openers: dict[Phrase, Phrase] = {}
-        self._links: dict[Name, set[Name]] = {}
-        for script in scripts:
-            self.openers |= script.openers
-            for _, move, place in script.roads:
-                if not move.is_directional:
-                    self.moves.setdefault(place, move)
-        for script in scripts:
-            for origin, move, place in script.roads:
-                origin = self.named(origin) if origin == script.start else origin
-                self.exits.setdefault(origin, {}).setdefault(move, place)
-                self._link(origin, place)
-        self.verbs = frozenset(move.verb for exits in self.exits.values() for move in exits)
+        roads = [(script, *road) for script in scripts for road in script.roads]
+        # For each place, a move that names it.
+        self.moves = {place: move for _, _, move, place in reversed(roads) if not move.is_directional}
+        self.kinds = {kind_of(place): place for place in sorted(self.moves, reverse=True)}
+        self.directions = sorted({move for _, _, move, _ in roads if move.is_directional})
+        self.verbs = sorted({move.verb for _, _, move, _ in roads})
+        self.openers = {move: opener for script in scripts for move, opener in script.openers.items()}
+        self.commands = frozenset().union(*(script.commands for script in scripts))
+        # Whether runs are told of all their places at the start.
+        self.is_listed = 2 * sum(vocabulary(s.opening).issuperset(place) for s, _, _, place in roads) > len(roads)
         self._cues = _cues(arrival for script in scripts for arrival in script.arrivals)
-        tasks = {script.task_key: script.words for script in scripts}
+        tasks = {tuple(script.task.folded): script.words for script in scripts}
         self._users = Counter(word for used in tasks.values() for word in used)
-        self._distances: dict[Name, dict[Name, int]] = {}
+        self._named: dict[Name, Name] = {}
         self._finds: dict[frozenset[str], dict[Name, float]] = {}
+        self._own = Roads()
+        self.roads = Roads()
+        for script, origin, move, place in roads:
+            self.roads.add(self.named(origin) if origin == script.start else origin, move, place)
+        if not self.roads.is_consistent:
+            self.roads = self._own
 
-    def named(self, headline: Name) -> Name:
-        """The place that an opening line such as "You are in the kitchen" names, or else the line itself."""
-        return next((place for place in self.moves if headline[-len(place) :] == place), headline)
+    def travelled(self, origin: Name, move: Phrase, place: Name) -> None:
+        """Add a live move. If it contradicts the examples, their map is of another world."""
+        self._own.add(origin, move, place)
+        self.roads.add(origin, move, place)
+        if not self.roads.is_consistent:
+            self.roads = self._own
+
+    def named(self, words: Name) -> Name:
+        """The known place that words such as "you are in the kitchen" name, or else the words themselves."""
+        if words not in self._named:
+            places = (place for place in self.moves if holds(words, place))
+            self._named[words] = max(places, key=len, default=words)
+        return self._named[words]
+
+    def reached(self, move: Phrase, result: str) -> Name:
+        """Where a live move led. If it names no known place, its result may."""
+        place = self.named(destination(move, result))
+        told = self.named(headline(result))
+        return told if place not in self.moves and told in self.moves and kind_of(place) == place else place
+
+    def move_to(self, place: Name) -> Phrase:
+        """A move to a place, worded as the examples word it."""
+        form = self.moves[self.kinds.get(kind_of(place)) or min(self.moves)]
+        return phrase_of(form.text(form.words[: -len(form.things[-1])] + place))
 
     def is_general(self, word: str) -> bool:
-        return word.isalpha() and self._users[word] >= SHARED_BY
-
-    def neighbours(self, place: Name) -> list[Name]:
-        return sorted(self._links.get(place, ()))
-
-    def travelled(self, origin: Name, place: Name) -> None:
-        if place not in self._links.get(origin, ()):
-            self._link(origin, place)
-            self._distances = {}
+        return not is_identifier(word) and self._users[word] >= SHARED_BY
 
     def verb_on_arrival(self, result: str) -> str | None:
         """What the examples did to a place that greeted them like this, such as open it."""
@@ -69,9 +82,8 @@ class Atlas:
         return self._finds[wanted]
 
     def leads_to(self, move: Phrase, scene: Scene) -> Name | None:
-        if not move.is_directional:
-            return move.things[-1]
-        return scene.roads.get((scene.here, move)) or self.exits.get(scene.here, {}).get(move)
+        known = self._own.exits(scene.here).get(move) or self.roads.exits(scene.here).get(move)
+        return known if known or move.is_directional else self.named(move.things[-1])
 
     def toward(self, wish: Name, moves: dict[Phrase, Name | None], scene: Scene) -> Phrase | None:
         """The move that leads to a place not yet searched, to another of its kind, or nearer to it."""
@@ -83,28 +95,13 @@ class Atlas:
             return min(fresh, key=lambda move: (moves[move] != wish, move.order), default=None)
         if scene.visits[wish]:
             return None
-        distances = self._distances_to(wish)
+        distances = self.roads.distances_to(wish)
         costs = {
             move: distances[place] + 0.6 * scene.visits[place] for move, place in moves.items() if place in distances
         }
         best = min(costs, key=lambda move: (costs[move], move.order), default=None)
         # A run that goes round in circles is not in the examples' world.
         return best if best and scene.visits[moves[best] or ()] < 3 else None
-
-    def _link(self, origin: Name, place: Name) -> None:
-        self._links.setdefault(origin, set()).add(place)
-        self._links.setdefault(place, set()).add(origin)
-
-    def _distances_to(self, goal: Name) -> dict[Name, int]:
-        if goal not in self._distances:
-            distances = self._distances[goal] = {goal: 0}
-            queue = deque([goal])
-            while queue and distances[queue[0]] < _FAR:
-                place = queue.popleft()
-                for other in self._links.get(place, set()).difference(distances):
-                    distances[other] = distances[place] + 1
-                    queue.append(other)
-        return self._distances[goal]
 
 
 def _cues(arrivals: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -43,13 +43,15 @@ class Bindings:
         for name, word in zip(reversed(names), reversed(rest), strict=False):
             self.choices[name] = [(word,)]
 
-    def name(self, name: Name) -> Name:
+    def name(self, name: Name, *, learned: bool = True) -> Name:
+        """The live run's words for a thing, by the tasks and, if `learned`, by the steps so far."""
+        values = self._values if learned else self._from_task
         bound: list[str] = []
         start = 0
         while start < len(name):
             keys = (name[start:end] for end in range(min(len(name), start + _LONGEST_KEY), start, -1))
-            key = next((key for key in keys if key in self._values), name[start : start + 1])
-            bound += self._values.get(key, key)
+            key = next((key for key in keys if key in values), name[start : start + 1])
+            bound += values.get(key, key)
             start += len(key)
         return tuple(bound)
 

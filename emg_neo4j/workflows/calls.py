@@ -1,6 +1,10 @@
 """Suggesting tool calls: the examples vote on the tool, and the live run supplies the arguments."""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,6 +21,10 @@ _HISTORY = 4  # calls compared
 _LONGEST_RUN = 200
 _LONGEST_VALUE = 80
 _MOST_FIELDS = 2000
+_SHARPNESS = 1000
+_MOST_TOOLS = 5
+
+Past = tuple[tuple[str, ...], frozenset[str]]
 
 
 class Ledger:
@@ -24,6 +32,7 @@ class Ledger:
 
     def __init__(self, task: str) -> None:
         self.calls: list[NormalStep] = []
+        self.pasts: dict[int, Past] = {}  # what came before each call that was not refused
         self.texts: list[Words] = [words(task)]
         self.fields: dict[str, list[Any]] = {}
         self.origins: dict[str, str] = {}  # the field in which each value first came
@@ -43,9 +52,16 @@ class Ledger:
 
     def push(self, step: NormalStep) -> None:
         is_call = step.action.type in (CALL, SHELL)
+        if is_call and step.valid:
+            self.pasts[len(self.calls)] = self.history()
         self.calls += [step] if is_call else []
         if step.valid:
             self.observe(step.result, f"{step.action.tool}()" if is_call else "")
+
+    def history(self) -> Past:
+        """The tools of the latest calls, backwards, with "" for the start; and all the tools used."""
+        tools = [self.calls[number].action.tool for number in self.pasts]
+        return (*reversed(tools), "")[:_HISTORY], frozenset(tools)
 
     def used(self, name: str, tool: str | None = None) -> list[Any]:
         """The values that an argument has had, the latest first."""
@@ -76,7 +92,7 @@ class Caller:
     def votes(self, candidates: Sequence[ToolCall] | None) -> Iterator[tuple[ToolCall, float, str]]:
         tools = self._next_tools()
         total = sum(weight for votes in tools.values() for weight, *_ in votes)
-        for tool, votes in sorted(tools.items(), key=lambda item: -sum(vote[0] for vote in item[1]))[:6]:
+        for tool, votes in sorted(tools.items(), key=lambda item: -sum(vote[0] for vote in item[1]))[:_MOST_TOOLS]:
             _, _, ledger, number = max(votes, key=lambda vote: vote[0])
             call = self._filled(ledger, number)
             if candidates is None:
@@ -94,22 +110,12 @@ class Caller:
 
     def _next_tools(self) -> dict[str, list[tuple[float, str, Ledger, int]]]:
         """Each example's calls, weighted by how well what came before them matches the live run."""
-        history = [step.action.tool for step in self._live.calls if step.valid]
-        recent, done = ["", *history][::-1][:_HISTORY], set(history)
+        recent, done = self._live.history()
         tools: dict[str, list[tuple[float, str, Ledger, int]]] = {}
         for run, ledger, near in self._examples:
-            before, met, places = [""], set(), []
-            for number, step in enumerate(ledger.calls):
-                if step.valid:
-                    pairs = zip(recent, reversed(before), strict=False)
-                    matched = next((n for n, (ours, theirs) in enumerate(pairs) if ours != theirs), len(recent))
-                    places.append(
-                        (3.0 ** min(matched, len(before)) * (4 if matched else 1) / 2.5 ** len(done ^ met), number)
-                    )
-                    before.append(step.action.tool)
-                    met.add(step.action.tool)
-            for weight, number in sorted(places, reverse=True)[:3]:
-                vote = (weight**0.7 * 1000**near, run.id, ledger, number)
+            places = [(_fit(recent, done, *past), number) for number, past in ledger.pasts.items()]
+            for fit, number in sorted(places, reverse=True)[:3]:
+                vote = (fit * _SHARPNESS**near, run.id, ledger, number)
                 tools.setdefault(ledger.calls[number].action.tool, []).append(vote)
         return tools
 
@@ -164,6 +170,12 @@ class Caller:
 
     def _was_made(self, call: ToolCall) -> bool:
         return any(step.written == call for step in self._live.calls)
+
+
+@lru_cache(maxsize=16384)
+def _fit(recent: tuple[str, ...], done: frozenset[str], before: tuple[str, ...], met: frozenset[str]) -> float:
+    matched = sum(takewhile(bool, map(eq, recent, before)))
+    return math.exp(0.75 * matched + bool(matched) - 0.65 * len(done ^ met))
 
 
 _ledgers: WeakKeyDictionary[Run, Ledger] = WeakKeyDictionary()

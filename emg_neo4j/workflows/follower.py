@@ -12,7 +12,10 @@ from emg_neo4j.workflows.script import Goal, Script, vocabulary
 
 LOOKAHEAD = 10  # goals
 _MEMORY = 0.85  # how much of an example's past misfit still counts after a step
+_ENCORES = 3
 _LONGEST_WAIT = 24  # steps spent in one loop
+
+Key = tuple[str, frozenset[str]]
 
 
 class Follower:
@@ -23,7 +26,7 @@ class Follower:
         self.pending = list(script.goals)
         self._misfit = 0.0
         self._rounds = 0
-        self._round: list[Goal] = []
+        self._encores = 0
         self._asked: dict[Name, frozenset[str]] = {}
         self._clues: dict[int, frozenset[str]] = {}
 
@@ -47,12 +50,13 @@ class Follower:
             self._asked[thing] = self.bindings.asked(thing)
         return self._asked[thing]
 
-    def demands(self, goal: Goal) -> frozenset[str]:
-        """The words of the live task in a goal."""
-        return frozenset().union(*map(self.asked, goal.phrase.things))
+    @cached_property
+    def demands(self) -> dict[Goal, frozenset[str]]:
+        """The words of the live task in each goal."""
+        return {goal: frozenset().union(*map(self.asked, goal.phrase.things)) for goal in self.script.goals}
 
     @cached_property
-    def keys(self) -> dict[Goal, tuple[str, frozenset[str]]]:
+    def keys(self) -> dict[Goal, Key]:
         """What goals of different examples share when they are one and the same."""
         bound = {goal: self.bindings.phrase(goal.phrase) for goal in self.script.goals}
         heads = {goal: readings(phrase)[0] for goal, phrase in bound.items()}
@@ -92,15 +96,12 @@ class Follower:
     def push(self, phrase: Phrase, result: str) -> bool:
         """Take in a step that was not refused. Returns whether it reached a goal."""
         best, found = 0.0, None
-        for number, goal in enumerate(self.pending[:LOOKAHEAD]):
-            if goal.phrase.verb == phrase.verb:
-                fit, sources, pairing = self.fit(goal, phrase)
-                # Only the very next goal can be met by something quite different.
-                if (fit > 0.3 or number == 0 or not self.pending[number - 1].phrase.things) and (
-                    phrase.things or number < 3
-                ):
-                    if (score := fit * 0.85**number) > best:
-                        best, found = score, (number, sources, pairing)
+        for number, goal in enumerate(self.pending[: LOOKAHEAD if phrase.things else 3]):
+            fit, sources, pairing = self.fit(goal, phrase) if goal.phrase.verb == phrase.verb else (0, [], ())
+            # Only the very next goal can be met by something quite different.
+            is_next = number == 0 or not self.pending[number - 1].phrase.things
+            if (fit > 0.3 or is_next) and (score := fit * 0.85**number) > best:
+                best, found = score, (number, sources, pairing)
         if found is None:
             self._misfit = _MEMORY * self._misfit + (0 if phrase.is_move else 0.1 if phrase.is_look else 0.6)
             return False
@@ -113,6 +114,10 @@ class Follower:
             first -= 1
         self.pending = self.pending[first:number] + self.pending[number + 1 :]
         self._repeat(goal)
+        # The example was over by now and this run is not. What it waited for may take longer here.
+        if not self.pending and (goal.loop or not goal.phrase.things) and self._encores < _ENCORES:
+            self._encores += 1
+            self.pending = self.script.goals[-(goal.loop.length if goal.loop else 1) :]
         return True
 
     def _repeat(self, goal: Goal) -> None:

@@ -1,5 +1,6 @@
 """Whether two commands mean the same, though environments and agents name one thing in several ways."""
 
+import math
 from functools import lru_cache
 
 from emg_neo4j.workflows.phrases import Name, Phrase
@@ -16,15 +17,21 @@ _SPLITS = (("to", "into", "onto", "from"), ("with", "using"), ("on", "in/on", "u
 
 
 @lru_cache(maxsize=65536)
+def main_link(phrase: Phrase) -> str:
+    """The word that separates a command's two sides, with its spaces, or "" if it has one side."""
+    inner = [part[0] for link, part in phrase.parts[1:-1] if link]
+    return next((f" {link} " for links in _SPLITS for link in inner if link in links), "")
+
+
+@lru_cache(maxsize=65536)
 def readings(phrase: Phrase) -> tuple[tuple[Side, ...], ...]:
-    """The ways to read a command as one side or two. "in" may describe a thing, or lead to the second."""
-    inner = list(enumerate(phrase.parts))[1:-1]
-    for links in _SPLITS:
-        cuts = [sum(not link for link, _ in phrase.parts[:n]) for n, (_, part) in inner if part[0] in links]
-        if cuts:
-            pairs = tuple((phrase.things[:cut], phrase.things[cut:]) for cut in cuts)
-            return (*pairs, (phrase.things,)) if links != _SPLITS[0] else pairs
-    return ((phrase.things,),) if phrase.things else ((),)
+    """The ways to read a command, likeliest first. "in" may lead to the second side, or describe the first."""
+    link, things = main_link(phrase).strip(), phrase.things
+    places = [number for number, (_, part) in enumerate(phrase.parts[1:-1], 1) if part[0] == link]
+    cuts = [sum(not is_link for is_link, _ in phrase.parts[:number]) for number in reversed(places)]
+    pairs = [(things[:cut], things[cut:]) for cut in cuts]
+    whole = [(things,) if things else ()]
+    return tuple(whole + pairs if link == "in" and len(pairs) == 1 else pairs + whole)
 
 
 @lru_cache(maxsize=65536)
@@ -48,15 +55,15 @@ def likeness(wanted: Side, offered: Side) -> float:
 def paired(wanted: Phrase, offered: Phrase) -> tuple[float, Pairing]:
     """The sides of two commands set against each other in the way that fits best, and how well they fit."""
     best: tuple[float, Pairing] = (0.0, ())
+    has_two_sides = main_link(wanted) not in ("", " in ") and main_link(offered) not in ("", " in ")
     for ours in readings(wanted):
         for theirs in readings(offered):
-            if len(ours) == len(theirs):
-                fit, pairs = 1.0, tuple(zip(ours, theirs, strict=True))
-                for pair in pairs:
-                    fit *= likeness(*pair)
-                # As one side, "pour a in b" would match "pour b in a".
-                if len(ours) == 1 and len(wanted.things) > 1 and len(offered.things) > 1:
-                    fit *= 1 if not set(ours[0][0]).isdisjoint(theirs[0][0]) else UNRELATED
+            if len(ours) == len(theirs) and (len(ours) == 2 or not has_two_sides):
+                pairs = tuple(zip(ours, theirs, strict=True))
+                fit = math.prod(likeness(*pair) for pair in pairs)
+                # A reading that has to ignore the end of the command is probably cut in the wrong place.
+                if len(ours) == 2 and main_link(wanted) == " in " and len(ours[1]) > len(theirs[1]):
+                    fit *= 0.6
                 if fit > best[0]:
                     best = fit, pairs
     return best
@@ -67,6 +74,7 @@ def words_of(side: Side) -> frozenset[str]:
     return frozenset(word for name in side for word in name)
 
 
+@lru_cache(maxsize=65536)
 def kind_of(name: Name) -> Name:
     """The name without its number: "shelf 2" is a shelf."""
     return tuple(word for word in name if not word.isdigit())

@@ -1,14 +1,16 @@
 """A text action as an English command: a verb, and the things that it names."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
+from typing import Self
 
 from emg_neo4j.wording import FUNCTION_WORDS
 
 Name = tuple[str, ...]  # the words of one thing, as ("flower", "pot", "2")
 
 LINKS = FUNCTION_WORDS | {"in/on"}
+COMPASS = frozenset({"north", "south", "east", "west"})
 SEARCHES = frozenset({"search", "lookup", "query", "type"})  # verbs that take free text
 LONGEST_PHRASE = 200
 
@@ -19,18 +21,23 @@ _LOOKS = frozenset({"look", "examine", "inspect", "inventory"})
 _BRACKETED = re.compile(r"\s*(\w+) ?\[(.*)\]\s*", re.DOTALL)
 
 
-class Phrase:
-    """For "take mug 2 from shelf 1": the verb "take", the link "from", and two things."""
+class Phrase(str):
+    """For "take mug 2 from shelf 1": the verb "take", the link "from", and two things.
+
+    As a string it is the command in lower case without articles, which makes it a fast key.
+    """
+
+    def __new__(cls, text: str) -> Self:
+        brackets = _BRACKETED.fullmatch(text[:LONGEST_PHRASE])
+        tokens = (" ".join(brackets.groups()) if brackets else text[:LONGEST_PHRASE]).lower().split()
+        # A last "a" is a name, as in "substance a".
+        return super().__new__(cls, " ".join([*(w for w in tokens[:-1] if w not in _ARTICLES), *tokens[-1:]]))
 
     def __init__(self, text: str) -> None:
         self.source = text
-        text = text[:LONGEST_PHRASE]
-        brackets = _BRACKETED.fullmatch(text)
-        self.bracketed = brackets is not None
-        self.verb, *rest = (" ".join(brackets.groups()) if brackets else text).lower().split() or [""]
-        # A last "a" is a name, as in "substance a".
-        self.words: Name = (*(word for word in rest[:-1] if word not in _ARTICLES), *rest[-1:])
-        self._key = " ".join([self.verb, *self.words])
+        self.bracketed = _BRACKETED.fullmatch(text[:LONGEST_PHRASE]) is not None
+        self.verb, *rest = self.split() or [""]
+        self.words: Name = tuple(rest)
         self.parts = [(link, tuple(group)) for link, group in groupby(self.words, LINKS.__contains__)]
         self.things: tuple[Name, ...] = tuple(part for link, part in self.parts if not link)
         heading = self.words[0] if len(self.words) == 1 and self.verb in {*_MOVES, "move"} else self.verb
@@ -39,16 +46,14 @@ class Phrase:
         self.is_look = self.verb in _LOOKS
         self.content = frozenset(word for thing in self.things for word in thing)
 
-    @property
+    @cached_property
     def order(self) -> tuple[tuple[int, str], ...]:
         """Breaks ties the same way everywhere, with "shelf 2" before "shelf 10"."""
-        return ((0, self.verb), *((len(word) * word.isdigit(), word) for word in self.words), (0, self.source))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Phrase) and self._key == other._key
-
-    def __hash__(self) -> int:
-        return hash(self._key)
+        return (
+            (len(self.words), self.verb),
+            *((len(word) * word.isdigit(), word) for word in self.words),
+            (0, self.source),
+        )
 
     def text(self, words: Name) -> str:
         """The command with other words after its verb."""

@@ -2,19 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.workflows.atlas import Atlas
 from emg_neo4j.workflows.clues import branch_for, clues_of
+from emg_neo4j.workflows.consensus import Consensus
 from emg_neo4j.workflows.follower import Follower
-from emg_neo4j.workflows.menu import Candidates, Guesses
+from emg_neo4j.workflows.guesses import Guesses
+from emg_neo4j.workflows.menu import Candidates
 from emg_neo4j.workflows.phrases import phrase_of
-from emg_neo4j.workflows.proposals import Consensus, Proposer
+from emg_neo4j.workflows.proposals import Proposer
 from emg_neo4j.workflows.scene import Scene
-from emg_neo4j.workflows.script import lines_of, script_of
+from emg_neo4j.workflows.script import headline, script_of
 
 _FOLLOWED = 20  # examples
-_VOTERS = 10
+_VOTERS = 7
 _SMALLEST_SHARE = 0.03  # of the best example's weight, for another to be heard
 
 Vote = tuple[str, float, str]  # an action, its weight, and the run that it comes from
@@ -34,7 +37,7 @@ class Pilot:
     def observe(self, text: str) -> None:
         scene = self._scene
         if not scene.here and not scene.results:
-            scene.here = self._atlas.named(next(iter(lines_of(text)), ()))
+            scene.here = self._atlas.named(headline(text))
             scene.progress()
         scene.observe(text)
 
@@ -46,13 +49,14 @@ class Pilot:
         if not step.valid:
             scene.refuse(phrase)
             return
-        scene.act(phrase, step.result)
         if phrase.is_move:
-            self._atlas.travelled(origin, scene.here)
+            scene.move(phrase, self._atlas.reached(phrase, step.result), step.result)
+            self._atlas.travelled(origin, phrase, scene.here)
+        scene.act(phrase, step.result)
         weights = [follower.weight for follower in self._followers]
         reached = [follower.push(phrase, step.result) for follower in self._followers]
-        if any(done and weight >= 0.2 * max(weights) for done, weight in zip(reached, weights, strict=True)):
-            scene.progress() if phrase.things else None
+        if phrase.things and max(compress(weights, reached), default=0) >= 0.2 * max(weights, default=1):
+            scene.progress()
 
     def votes(self, candidates: Sequence[str] | None) -> Iterator[Vote]:
         scene, atlas = self._scene, self._atlas
@@ -71,15 +75,15 @@ class Pilot:
         """The followers, less those about to make a choice that the evidence is against."""
         lead = max(self._followers, key=lambda follower: follower.weight)
         goal = next((goal for goal in lead.pending[:2] if goal.phrase.things), None)
-        if goal is None or not lead.demands(goal) or goal is not lead.pending[0]:
+        if goal is None or not lead.demands[goal] or goal is not lead.pending[0]:
             return self._followers
         choices = {}
         for follower in self._followers:
-            goals = [g for g in follower.pending if g.phrase.verb == goal.phrase.verb and follower.demands(g)]
-            same = [g for g in goals if follower.demands(g) == lead.demands(goal)]
+            goals = [g for g in follower.pending if g.phrase.verb == goal.phrase.verb and follower.demands[g]]
+            same = [g for g in goals if follower.demands[g] == lead.demands[goal]]
             if goals:
                 choices[follower] = (same or goals[-1:])[0]
-        branches = {follower: follower.demands(choice) for follower, choice in choices.items()}
+        branches = {follower: follower.demands[choice] for follower, choice in choices.items()}
         if len(counts := Counter(branches.values())) < 2 or counts.total() < 4:
             return self._followers
         cases = [(f.clues(choice), branches[f], f.prior**0.25) for f, choice in choices.items()]

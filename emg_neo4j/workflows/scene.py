@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from functools import lru_cache
+from itertools import chain, groupby
 
 from emg_neo4j.wording import words
 from emg_neo4j.workflows.names import Side, words_of
 from emg_neo4j.workflows.phrases import LINKS, Name, Phrase
-from emg_neo4j.workflows.script import LONGEST_RESULT, destination, lines_of, vocabulary
+from emg_neo4j.workflows.script import LONGEST_RESULT, lines_of, vocabulary
 
 _PIECE = re.compile(r"\w+(?:[-.'/@]\w+)*|[^\w\s]|\n")
 _LONGEST_NAME = 6
+_MOST_TEXTS = 30
 
 
 class Scene:
@@ -18,7 +20,8 @@ class Scene:
         self.task = words(task)
         self.here: Name = ()
         self.results: list[tuple[str, str]] = []  # the verb and result of each step that was not refused
-        self.roads: dict[tuple[Name, Phrase], Name] = {}
+        self.listed: list[Name] = []  # the things mentioned before the first step
+        self.has_travelled = False
         self.visits: Counter[Name] = Counter()  # since the last goal was reached
         self.tried: set[Phrase] = set()  # since the last move
         self.refused: set[Phrase] = set()  # since anything changed
@@ -30,17 +33,13 @@ class Scene:
         self.spelling = {word.lower(): word for word in _PIECE.findall(task[:LONGEST_RESULT])}
         self._texts: dict[Name, dict[str, None]] = {}
         self._lines: dict[str, list[frozenset[str]]] = {}
-        self._names: dict[str, list[Name]] = {}
-
-    @property
-    def has_travelled(self) -> bool:
-        return bool(self.roads)
 
     def observe(self, text: str) -> None:
         texts = self._texts.setdefault(self.here, {})
         if text in texts:
             return
         texts[text] = None
+        self.listed += [] if self.results else _names_in(text)
         self.sightings.setdefault(self.here, set()).update(vocabulary(text))
         self.spelling = {word.lower(): word for word in _PIECE.findall(text[:LONGEST_RESULT])} | self.spelling
         for line in map(frozenset, lines_of(text)):
@@ -52,17 +51,17 @@ class Scene:
         if phrase.is_move:
             self.closed.add((self.here, phrase))
 
+    def move(self, phrase: Phrase, place: Name, result: str) -> None:
+        self.closed.discard((self.here, phrase))
+        self.here, self.has_travelled = place, True
+        self.visits[place] += 1
+        self.tried, self.arrival, self.has_moved = set(), result, True
+
     def act(self, phrase: Phrase, result: str) -> None:
-        if phrase.is_move:
-            self.closed.discard((self.here, phrase))
-            self.roads[self.here, phrase] = destination(phrase, result)
-            self.here = self.roads[self.here, phrase]
-            self.visits[self.here] += 1
-            self.tried, self.arrival, self.has_moved = set(), result, True
-        else:
+        if not phrase.is_move:
             self.tried.add(phrase)
-            self.handled.update(() if phrase.is_look else phrase.things)
         if not phrase.is_look:
+            self.handled.update(() if phrase.is_move else phrase.things)
             self.refused = set()
         self.results.append((phrase.verb, result))
         self.observe(result)
@@ -75,15 +74,13 @@ class Scene:
         wanted = words_of(side[:1])
         return [line for line in self._lines.get(side[0][0], ()) if wanted <= line]
 
-    def names(self, place: Name | None = None) -> list[Name]:
-        """The things mentioned at a place, or anywhere, the latest first."""
-        texts = [text for at, seen in self._texts.items() if place in (None, at) for text in seen]
-        for text in texts:
-            if text not in self._names:
-                self._names[text] = _names_in(text)
-        return list(dict.fromkeys(name for text in reversed(texts) for name in self._names[text]))
+    def names_here(self) -> dict[Name, None]:
+        """The things mentioned at this place, the latest first."""
+        texts = list(self._texts.get(self.here, ()))[-_MOST_TEXTS:]
+        return dict.fromkeys(chain.from_iterable(map(_names_in, reversed(texts))))
 
 
+@lru_cache(maxsize=1024)
 def _names_in(text: str) -> list[Name]:
     """The stretches of words between articles, links and punctuation."""
     pieces = _PIECE.findall(text[:LONGEST_RESULT].lower())

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
+from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.wording import Span, words
 from emg_neo4j.workflows.phrases import LINKS, Name, Phrase, clears_the_way, phrase_of
@@ -50,35 +51,40 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(word for line in lines_of(text) for word in line)
 
 
+def headline(text: str) -> Name:
+    return next(iter(lines_of(text)), ())
+
+
 def destination(move: Phrase, result: str) -> Name:
     """The place that a move names, or for "go north", the first line of what it led to."""
-    return next(iter(lines_of(result)), ()) if move.is_directional else move.things[-1]
+    return headline(result) if move.is_directional else move.things[-1]
 
 
 class Script:
     """Holds nothing of a live run, so episodes share it."""
 
     def __init__(self, run: Run) -> None:
-        self.id, self.task, self.task_key = run.id, words(run.task), run.task_key
+        self.id, self.task = run.id, words(run.task)
         self.steps = [step for step in run.steps[:_LONGEST_RUN] if step.valid and isinstance(step.written, str)]
         self.opening = run.steps[0].observation
-        self.start = next(iter(lines_of(self.opening)), ())
+        self.start = headline(self.opening)
         self.roads: list[tuple[Name, Phrase, Name]] = []
         self.openers: dict[Phrase, Phrase] = {}  # for a move, what cleared its way
         self.arrivals: list[tuple[str, str]] = []  # what a place showed, and the verb then used on it
         self.sightings: dict[Name, set[str]] = {}
         self.goals = _looped(self._walk(), self.steps)
         self.slots = self._slots()
-        self.words = frozenset(word for step in self.steps for word in phrase_of(str(step.written)).words)
-        self._lines: dict[tuple[int, Name], frozenset[str]] = {}
+        self.words = frozenset(word for step in self.steps for word in phrase_of(str(step.written)).split())
+        self.commands = frozenset(phrase_of(str(step.written)).verb for step in self.steps if _is_command(step))
+        self._lines: dict[tuple[int, Name], Name] = {}
 
-    def line_of(self, goal: Goal, thing: Name) -> frozenset[str]:
+    def line_of(self, goal: Goal, thing: Name) -> Name:
         """The line in which the run first saw a thing."""
         if (goal.step, thing) not in self._lines:
             texts = (self.opening, *(step.result for step in self.steps[: goal.step]))
             lines = (line for text in texts if vocabulary(text).issuperset(thing) for line in lines_of(text))
-            found = (frozenset(line) for line in lines if set(thing).issubset(line))
-            self._lines[goal.step, thing] = next(found, frozenset())
+            found = (line for line in lines if set(thing).issubset(line))
+            self._lines[goal.step, thing] = next(found, ())
         return self._lines[goal.step, thing]
 
     def _walk(self) -> list[Goal]:
@@ -127,6 +133,13 @@ def script_of(run: Run) -> Script:
     if (script := _scripts.get(run)) is None:
         script = _scripts[run] = Script(run)
     return script
+
+
+def _is_command(step: NormalStep) -> bool:
+    """Whether the first word is surely a verb, and not the start of an answer, a sentence or a script."""
+    phrase = phrase_of(str(step.written))
+    is_plain = str(step.written)[:1].islower() and bool(phrase.words or phrase.is_look)
+    return phrase.verb.isalpha() and (phrase.bracketed or (is_plain and step.action.type != SHELL))
 
 
 def _verb_on_arrival(phrase: Phrase, place: Name) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 from pydantic import Field
@@ -15,7 +14,7 @@ from emg_neo4j.wording import words
 from emg_neo4j.workflows.outline import IF_NEEDED, is_call, kind_of, tool_of, without_repeats
 from emg_neo4j.workflows.phrases import phrase_of
 
-_TASK_PLACE = re.compile(r"<place@[\d-]+>$|<object@[\d-]+>(?= \(if needed\)$)")
+_LAST_SLOT = re.compile(r"<\w+([^<>]*)>(?=(?: \(if needed\))?$)")
 _UNFILLED = re.compile(r"\b(\w+)=(<\1>)")
 
 
@@ -45,18 +44,18 @@ def workflow_of(own: Outline, similar: Sequence[Outline]) -> Workflow | None:
     others = _distinct(own, similar)
     steps: Sequence[str] = own.steps
     if not steps:
-        nearest = next((other for other in others if not _asks_more(own.task, other.task, other.steps)), None)
+        nearest = next((other for other in others if _can_lend(other, own.task)), None)
         if nearest is None:
             return None
         others.remove(nearest)
         steps = [transfer(step, nearest.task, own.task) for step in nearest.steps]
-    kept = []
-    for step, peers in zip(steps, _peers(steps, others), strict=True):
+    kept = {}
+    for number, (step, peers) in enumerate(zip(steps, _peers(steps, others), strict=True)):
         # A task's own runs vouch for the steps that it names. All others need a second task.
         named = _asked_for(step, own.task) or (None in values_of(step) and not is_call(step))
         if peers or (own.steps and (named or len(others) < 2)):
-            kept.append(_generalized(step, peers))
-    workflow = Workflow.of(without_repeats(_aimed(_without_idle_moves(kept))))
+            kept[number] = _generalized(step, peers)
+    workflow = Workflow.of(without_repeats(_without_idle_moves(_aimed(kept, steps))))
     return workflow if _says_something(workflow.steps) else None
 
 
@@ -80,6 +79,13 @@ def workflow_text(workflow: Workflow, source_task: str, query: str) -> str:
     notes = (IF_NEEDED if step in unwanted and not step.endswith(IF_NEEDED) else "" for step in steps)
     lines = [_UNFILLED.sub(r"\2", line) + note for line, note in zip(lines, notes, strict=True)]
     return printable(" → ".join([*without_repeats(lines), *["…"] * diverges]))
+
+
+def _can_lend(other: Outline, task: str) -> bool:
+    """Whether a task with no success may borrow an outline. A short one must have no word left over."""
+    new = words(task)
+    known = words(other.task).content | words(fill(" ".join(other.steps), other.task, task)).content
+    return not new.is_short or any(map(is_call, other.steps)) or new.content <= known
 
 
 def _asks_more(query: str, source_task: str, steps: Sequence[str]) -> bool:
@@ -109,12 +115,17 @@ def _without_idle_moves(steps: Sequence[str]) -> list[str]:
     return [step for number, step in enumerate(steps) if not all(moves[number : number + 2])]
 
 
-def _aimed(steps: list[str]) -> list[str]:
-    """A move to "<place>" goes to the task's place, if that is where the next step happens."""
-    for number, (step, following) in enumerate(pairwise(steps)):
-        if phrase_of(step).is_move and (place := _TASK_PLACE.search(following)):
-            steps[number] = step.replace("<place>", place[0].replace("<object", "<place"))
-    return steps
+def _aimed(kept: dict[int, str], steps: Sequence[str]) -> list[str]:
+    """The kept steps, with each move going where the step after it happens, in the same words."""
+    before, after = "", ""
+    for number in sorted(kept, reverse=True):
+        place = _LAST_SLOT.search(steps[number])
+        if not (phrase_of(steps[number]).is_move or steps[number].endswith(IF_NEEDED)):
+            general = _LAST_SLOT.search(kept[number]) or re.search(r"(?<= )\w+$", kept[number])
+            before, after = (place[1], general[0]) if place and general else ("", "")
+        elif place and place[1] == before and (after.startswith("<") or after == before[1:]):
+            kept[number] = steps[number].replace(place[0], after.replace("<object", "<place"))
+    return list(kept.values())
 
 
 def _distinct(own: Outline, similar: Sequence[Outline]) -> list[Outline]:
