@@ -119,11 +119,7 @@ def _counting_skipped(runs: Iterable[T], tally: _Tally) -> Iterator[T]:
         yield from runs
     finally:
         if isinstance(runs, Reading):
-            tally.skipped.update(skipped_by(runs))
-
-
-def skipped_by(reading: Reading) -> Counter[str]:
-    return sum((Counter(file.skipped) for file in reading.files), Counter())
+            tally.skipped.update(runs.skipped)
 
 
 def store_runs(

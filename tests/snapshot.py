@@ -3,7 +3,7 @@
 from collections import Counter
 
 # When and in which order things were written.
-BOOKKEEPING = {"key", "namespace", "scope", "alias", "feed", "revision", "stored"}
+BOOKKEEPING = {"key", "namespace", "scope", "alias", "feed", "revision", "stored", "queued"}
 
 
 def snapshot(driver, namespace):

@@ -7,4 +7,4 @@ UNWIND $ids AS id
 OPTIONAL MATCH (waiting:Emg {key: $scope + 'todo/link/' + id})
 WITH id WHERE waiting IS NULL
 MERGE (todo:Emg {key: $scope + 'todo/relink/' + id})
-SET todo.id = id, todo.queued = $revision, todo.namespace = $namespace
+SET todo:Todo, todo.id = id, todo.queued = $revision, todo.namespace = $namespace

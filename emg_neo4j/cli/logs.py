@@ -60,8 +60,6 @@ def ingest(
 
 
 def _preview(reading: "Reading", redactor: "Redactor", pending: bool, as_json: bool) -> None:
-    from emg_neo4j.ingestion import skipped_by
-
     first: list[Trajectory] = []
     with _deferring() as problems:
         for run in reading:
@@ -71,7 +69,7 @@ def _preview(reading: "Reading", redactor: "Redactor", pending: bool, as_json: b
         [("Format", "Runs", "Successful", "Failed", "No outcome", "Steps", "File")]
         + [(f.format or "?", f.runs, f.successes, f.failures, f.pending, f.steps, f.path) for f in files]
     )
-    lines += skipped_lines(skipped_by(reading))
+    lines += skipped_lines(reading.skipped)
     lines += [f"Passed over {plural(len(reading.passed_over), 'other file')}."] * bool(reading.passed_over)
     for run in first:
         lines += ["", f"The first run: {excerpt(run.task, 100)}"]
@@ -92,6 +90,7 @@ def _preview(reading: "Reading", redactor: "Redactor", pending: bool, as_json: b
 def diff(
     paths: options.Logs,
     html: Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write one page instead.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Show every step of long runs.")] = False,
     exact: options.Exact = False,
     success: options.Success = False,
     failure: options.Failure = False,
@@ -107,7 +106,6 @@ def diff(
 
     from emg_neo4j.comparing import compare_runs, record_of
     from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
-    from emg_neo4j.ingestion import skipped_by
     from emg_neo4j.redaction import Redactor
     from emg_neo4j.report import render_html, render_terminal
 
@@ -126,12 +124,12 @@ def diff(
     else:
         console = Console()
         for comparison in comparisons:
-            console.print(render_terminal(comparison), "")
+            console.print(render_terminal(comparison, full=full), "")
     note(
         "\n".join(
             [
                 f"Compared {plural(len(comparisons), 'failed run')}.",
-                *skipped_lines(skipped_by(reading) + Counter(skipped)),
+                *skipped_lines(reading.skipped + Counter(skipped)),
             ]
         )
     )

@@ -76,7 +76,7 @@ class Recaller:
     def _related(self, text: str, count: int) -> tuple[State, list[tuple[Row, float]]]:
         """Search what is in memory, and search again in the rare case that the store has moved on."""
         shelf = self.shelf
-        state = shelf.state or shelf.refresh()
+        state = shelf.state if shelf.state and self.embedding.wrote(shelf.state) else shelf.refresh()
         matches = self._search(text, state, count)
         now, tasks = shelf.tasks([task for task, _ in matches])
         if (now.epoch, now.vectors) != (state.epoch, state.vectors):

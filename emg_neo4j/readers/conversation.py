@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import ValidationError
-
 from emg_neo4j.errors import InputError, LimitError
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, rules_of
 from emg_neo4j.limits import MAX_STEPS
 from emg_neo4j.readers.messages import Called, Returned, Said, Turn, turns_of
 from emg_neo4j.readers.transcripts import with_written_calls
-from emg_neo4j.readers.values import whole
-from emg_neo4j.trajectory import REPLY, ToolCall, Trajectory, explain
+from emg_neo4j.trajectory import REPLY, ToolCall, Trajectory, validated
 
 
 def user_turns(messages: Iterable[Any]) -> list[str]:
@@ -25,7 +22,7 @@ def trajectory_from_messages(messages: Iterable[Any], **fields: Any) -> Trajecto
     run = run_from_turns(chat_turns(messages), fields)
     if not run["steps"]:
         raise InputError("the conversation has no steps: the assistant neither replied nor called a tool")
-    return validated(run)
+    return validated(Trajectory, run)
 
 
 def chat_turns(messages: Iterable[Any]) -> list[Turn]:
@@ -42,14 +39,6 @@ def run_from_turns(turns: Iterable[Turn], fields: dict[str, Any]) -> dict[str, A
     if steps.done and not task:
         raise InputError('no task: the run has neither a user message nor a "task" field')
     return {**fields, "task": task, "steps": steps.done}
-
-
-def validated(fields: dict[str, Any]) -> Trajectory:
-    ids = {name: whole(fields.get(name)) for name in ("task_id", "run_id")}
-    try:
-        return Trajectory.model_validate(fields | ids)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
 
 
 class _Steps:

@@ -8,7 +8,6 @@ from typing import Any
 
 from emg_neo4j.errors import InputError
 from emg_neo4j.limits import MAX_UNREADABLE
-from emg_neo4j.readers.conversation import validated
 from emg_neo4j.readers.formats import FORMATS, native
 from emg_neo4j.readers.formats.base import Format, Record
 from emg_neo4j.readers.outcomes import Outcomes, Success
@@ -47,6 +46,11 @@ class Reading(Iterator[Trajectory]):
         self._outcomes = outcomes
         self._pending = pending
         self._runs = self._read(paths)
+
+    @property
+    def skipped(self) -> Counter[str]:
+        """How many records were left out so far, by reason."""
+        return sum((Counter(file.skipped) for file in self.files), Counter())
 
     def __next__(self) -> Trajectory:
         return next(self._runs)
@@ -129,7 +133,7 @@ class _File:
             try:
                 fields = format.read(record)
                 if not all(map(_only_thinks, fields["steps"])):
-                    return self._identified(validated(fields), format, record.value)
+                    return self._identified(validated(Trajectory, fields), format, record.value)
                 self.skipped["no steps"] += 1
                 self._empty_traces |= format.pieces is not None
             except FAULTS as error:

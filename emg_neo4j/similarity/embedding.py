@@ -33,7 +33,7 @@ class Embedding:
 
     def __init__(self, embedder: Embedder | None = None) -> None:
         self._embedder = embedder or _default
-        self.name = str(getattr(embedder, "__qualname__", type(embedder).__name__)) if embedder else MODEL
+        self.name = str(getattr(embedder, "__name__", type(embedder).__name__)) if embedder else MODEL
 
     def of(self, texts: Sequence[str]) -> Vectors:
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
@@ -46,12 +46,16 @@ class Embedding:
     def probe(self) -> bytes:
         return self.of([_PROBE]).tobytes()
 
+    def wrote(self, state: State) -> bool:
+        """Whether the namespace's vectors, if it has any, are this embedder's."""
+        if not state.probe or state.probe == self.probe:
+            return True
+        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
+        return len(ours) == len(theirs) and ours @ theirs >= 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs)
+
     def check(self, state: State) -> None:
         """Refuse to compare this embedder's vectors with another's."""
-        if not state.probe or state.probe == self.probe:
-            return
-        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
-        if len(ours) != len(theirs) or ours @ theirs < 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs):
+        if not self.wrote(state):
             raise InputError(
                 f"This namespace was embedded by {state.embedder}, and the embedder in use, {self.name}, gives "
                 "other vectors: use that one, or re-embed with `emg rebuild` or `memory.rebuild()`."

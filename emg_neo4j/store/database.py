@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import neo4j
@@ -53,11 +54,7 @@ class Database:
         self._connecting = threading.Lock()
 
     def read(self, name: str, parameters: Row) -> list[Row]:
-        return self._attempt(
-            lambda driver: driver.execute_query(
-                query(name), parameters, routing_="r", database_=self._name, result_transformer_=rows_of
-            )
-        )
+        return self._attempt(lambda driver: self._run(driver, name, parameters, write=False))
 
     def write(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
         """Run `work` in one transaction. It may be called again, so it must change nothing else."""
@@ -93,7 +90,14 @@ class Database:
             self._disconnect()
 
     def _session(self, driver: neo4j.Driver) -> neo4j.Session:
-        return driver.session(database=self._name, bookmark_manager=driver.execute_query_bookmark_manager)
+        # A young store lacks some labels and properties, of which the driver would warn at every query.
+        bookmarks = driver.execute_query_bookmark_manager
+        return driver.session(database=self._name, bookmark_manager=bookmarks, notifications_min_severity="OFF")
+
+    def _run(self, driver: neo4j.Driver, name: str, parameters: Row, *, write: bool) -> list[Row]:
+        with self._session(driver) as session:
+            execute = session.execute_write if write else session.execute_read
+            return execute(lambda transaction: rows_of(transaction.run(query(name), parameters)))
 
     def _attempt(self, work: Callable[[neo4j.Driver], T]) -> T:
         with self._explained():
@@ -124,13 +128,14 @@ class Database:
             self._lease = LocalServer().attach()
             address = self._lease.address
             uri, auth = address.uri, (address.username, address.password)
+        if not uri.startswith(("bolt", "neo4j")):
+            raise ConfigurationError(uri)
         return neo4j.GraphDatabase.driver(
             uri,
             auth=auth,
             connection_timeout=10,
             # Long enough for a cluster to elect a leader. Waiting does not bring the local server back.
             max_transaction_retry_time=0 if self._is_local else 15,
-            notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
 
@@ -139,7 +144,7 @@ class Database:
         version = re.search(r"(\d+)\.(\d+)", agent)
         if version and (int(version[1]), int(version[2])) < _OLDEST_SERVER:
             raise StoreError(f"The server is {agent}: upgrade it to Neo4j 5.26 or later.")
-        schema.prepare(driver, self._name)
+        schema.prepare(partial(self._run, driver))
 
     def _disconnect(self) -> None:
         if self._driver and self._driver is not self._users_driver:
