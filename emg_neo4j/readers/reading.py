@@ -15,7 +15,7 @@ from emg_neo4j.readers.records import records_in
 from emg_neo4j.readers.report import FAULTS, FileReport, Problem, cause_of, summary
 from emg_neo4j.readers.sources import STDIN, Kind, files_in
 from emg_neo4j.text import excerpt
-from emg_neo4j.trajectory import Origins, Step, Trajectory
+from emg_neo4j.trajectory import Origins, Step, Trajectory, validated
 
 Source = str | os.PathLike[str]
 
