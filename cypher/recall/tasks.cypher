@@ -5,7 +5,7 @@ RETURN properties(space) AS state, COLLECT {
   UNWIND CASE WHEN space.learned = $learned AND space.epoch = $epoch THEN $missing ELSE $ids END AS id
   MATCH (task:Emg {key: $scope + 'task/' + id})
   RETURN task {
-    .id, .text, .topics, .lessons, .examples, .exemplar,
+    .id, .text, .topics, .tools, .shells, .lessons, .examples, .exemplar,
     linked: EXISTS { (task)-[:SIMILAR_TO]->() },
     workflows: [(task)-[:SHARES]->(workflow:Emg) | properties(workflow)],
     corrections: COLLECT {

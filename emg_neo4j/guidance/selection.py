@@ -1,7 +1,10 @@
 """Choosing the items for one task from what its most similar tasks have taught."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from emg_neo4j.guidance.credit import credit_of
 from emg_neo4j.guidance.shelf import Advice
@@ -15,11 +18,15 @@ from emg_neo4j.text import printable
 from emg_neo4j.workflows import Workflow, workflow_text
 
 _CLOSE = 0.12  # how far a task's score may lie below the best one's
+_FALL_OFF = 0.06  # a task whose score is this much lower has 1/e of the say
+_WORKFLOWS = 2
+_RIVAL = 0.6  # of the first workflow's say, for a second to be shown
+_LEAST_SAY = 0.1  # behind a second correction, or a speculative one
 _LESSONS = 6
 _CORRECTIONS = 2
 _EVIDENCE = 10
 _SPECULATIVE = 0.5
-_SHARED_TOPIC = 0.4  # of the similar tasks, for a topic's lessons to apply on that ground alone
+_SHARED_TOPIC = 0.35  # of the say, for a kind of action to count as needed
 _DISCREDITED = -0.25
 
 
@@ -34,29 +41,20 @@ class Selection:
 
     def items(self, strategies: int) -> list[Item]:
         """In the order in which they earn their place in a tight budget."""
-        best = max((score for _, score in self.related), default=0)
-        close = [(task, score) for task, score in self.related if score >= max(SIMILAR, best - _CLOSE)]
-        lessons = self._lessons(close)
+        workflows, lessons, corrections = self._workflows(), self._lessons(), self._corrections()
         advised = self._strategies()[:strategies]
-        corrections = self._corrections(close)
-        ordered = [
-            *self._workflow(close),
-            *lessons[:3],
-            *corrections[:1],
-            *advised,
-            *lessons[3:],
-            *corrections[1:],
-        ]
+        first = [*workflows[:1], *lessons[:3], *corrections[:1], *advised]
+        ordered = [*first, *workflows[1:], *lessons[3:], *corrections[1:]]
         return [*self._pinned(), *(item for item in ordered if not item.pinned or item.kind != "lesson")]
 
     def routes(self) -> list[Route]:
         """The ways from the related tasks to the strategies that may be served."""
-        strategies = self.advice.strategies
+        allows = cache(self._allows_strategy)
         return [
             route
             for task, score in self.related
             for route in routes_of(task["id"], score, task["routes"], self.weights)
-            if route.strategy in strategies and self._allows(route.strategy, strategies[route.strategy]["tools"])
+            if allows(route.strategy)
         ]
 
     def strategy(self, strategy: str, probability: float) -> Item:
@@ -70,37 +68,61 @@ class Selection:
                 continue
             if (lesson := self.advice.lessons.get(item)) and self._allows(item, lesson.tools):
                 yield self._lesson(lesson, 1.0)
-            elif (node := self.advice.strategies.get(item)) and self._allows(item, node["tools"]):
+            elif self._allows_strategy(item):
                 yield self.strategy(item, 1.0)
 
-    def _workflow(self, close: Sequence[tuple[Row, float]]) -> Iterator[Item]:
-        for task, score in close:
+    @cached_property
+    def _close(self) -> list[tuple[Row, float]]:
+        """The tasks that are similar enough to speak, each with its share of the say. The closest have most."""
+        best = self.related[0][1] if self.related else 0
+        close = [(task, score) for task, score in self.related if score >= max(SIMILAR, best - _CLOSE)]
+        says = [math.exp(min(score - best, 0) / _FALL_OFF) for _, score in close]
+        return [(task, say / sum(says)) for (task, _), say in zip(close, says, strict=True)]
+
+    @cached_property
+    def _topics(self) -> dict[str, float]:
+        """The kinds of action that this task is likely to need, with the say of the tasks that needed each."""
+        shares: dict[str, float] = defaultdict(float)
+        for task, say in self._close:
+            for topic in task["topics"] or ():
+                shares[topic] += say
+        return {topic: share for topic, share in shares.items() if share >= _SHARED_TOPIC}
+
+    def _workflows(self) -> list[Item]:
+        """The way that most similar tasks were solved, and another if nearly as many ended differently."""
+        ways: dict[tuple[str, ...], list[tuple[Row, Row, float]]] = defaultdict(list)
+        for task, say in self._close:
             for node in task["workflows"]:
                 if self._allows(node["id"], node["tools"]):
-                    text = workflow_text(Workflow.model_validate(node), task["text"], self.query)
-                    runs = [other["exemplar"] for other, _ in close if node in other["workflows"]]
-                    fallback = [other["exemplar"] for other, _ in self.related]
-                    evidence = list(filter(None, runs)) or list(filter(None, fallback))
-                    yield self._item("workflow", node["id"], text, score, evidence)
-                    return
+                    ways[tuple(node["tools"][-1:])].append((task, node, say))
+        items: list[Item] = []
+        for way in sorted(ways.values(), key=lambda way: -sum(say for _, _, say in way)):
+            score = sum(say for _, _, say in way)
+            if len(items) == _WORKFLOWS or (items and score < _RIVAL * items[0].score):
+                break
+            for task, node, _ in way:
+                if text := workflow_text(Workflow.model_validate(node), task["text"], self.query):
+                    solved = [other["exemplar"] for other, _, _ in way if other["exemplar"]]
+                    runs = solved or [other["exemplar"] for other, _ in self.related if other["exemplar"]]
+                    items.append(self._item("workflow", node["id"], text, score, runs))
+                    break
+        return items
 
-    def _lessons(self, close: Sequence[tuple[Row, float]]) -> list[Item]:
+    def _lessons(self) -> list[Item]:
         lessons = self.advice.lessons
-        relevance: dict[str, float] = {}
-        total = sum(score for _, score in close)
-        shares: dict[str, float] = {}
-        for task, score in close:
-            for topic in task["topics"] or ():
-                shares[topic] = shares.get(topic, 0) + score / total
+        # Half for being about something that the task will need, and half for coming from a similar task.
+        relevance: dict[str, float] = defaultdict(float)
+        for topic, share in self._topics.items():
+            for lesson in self.advice.by_topic.get(topic, ()):
+                relevance[lesson.id] += share / 2
+        for task, say in self._close:
             for item in task["lessons"] or ():
                 if item in lessons:
-                    relevance[item] = relevance.get(item, 0.5) + 0.5 * score / total
-        for topic, share in shares.items():
-            for lesson in self.advice.by_topic.get(topic, ()) if share >= _SHARED_TOPIC else ():
-                relevance[lesson.id] = max(relevance.get(lesson.id, 0), 0.5 * share)
+                    relevance[item] += say / 2
+        relevance = {item: score for item, score in relevance.items() if score >= _SHARED_TOPIC / 2}
         if self.vague:
             relevance = {item: 1.0 for item, lesson in lessons.items() if lesson.universal}
-        elif self.related and not close:
+        elif self.related and not self._close:
             topics = {topic for task, _ in self.related for topic in task["topics"] or ()}
             relevance = {item: 0.5 for item, lesson in lessons.items() if lesson.universal and lesson.topic in topics}
         ranked = sorted(
@@ -115,31 +137,25 @@ class Selection:
         text = lesson_text(lesson, self.query)
         return self._item("lesson", lesson.id, text, score, lesson.supporting, lesson.speculative)
 
-    def _corrections(self, close: Sequence[tuple[Row, float]]) -> list[Item]:
-        overruled = self.advice.overrides
-        ranked = sorted(
-            (
-                (score * (_SPECULATIVE if node["speculative"] else 1), task, node)
-                for task, score in close
-                for node in task["corrections"]
-                if self._allows(node["id"], node["tools"])
-                # A correction that says what a person has disabled or reworded would say it behind their back.
-                and not any(
-                    overruled[item].status == "disabled" or overruled[item].text
-                    for item in node["lessons"]
-                    if item in overruled
-                )
-            ),
-            key=lambda entry: -entry[0],
-        )
-        items: dict[object, Item] = {}
-        for score, task, node in ranked:
-            point = tuple(node["lessons"]) or node["advice"]
-            if point not in items and len(items) < _CORRECTIONS:
+    def _corrections(self) -> list[Item]:
+        """The mistakes that similar tasks' runs made most, each told once."""
+        points: dict[object, list[tuple[Row, Row, float]]] = defaultdict(list)
+        for task, say in self._close:
+            for node in task["corrections"]:
+                # A borrowed success may differ only because its task did, so its tools must suit this task.
+                suits = not node["speculative"] or self._topics.keys() >= set(node["tools"])
+                if suits and self._allows(node["id"], node["tools"], node["lessons"]):
+                    trust = _SPECULATIVE if node["speculative"] else 1
+                    points[tuple(node["lessons"]) or node["advice"]].append((task, node, say * trust))
+        items: list[Item] = []
+        for point in sorted(points.values(), key=lambda point: -sum(say for _, _, say in point))[:_CORRECTIONS]:
+            score = min(1, sum(say for _, _, say in point))
+            task, node, _ = max(point, key=lambda entry: entry[2])
+            if score >= _LEAST_SAY or not (items or node["speculative"]):
                 text = fill(node["advice"], task["text"], self.query)
-                runs = (node["failed"], node["successful"])
-                items[point] = self._item("correction", node["id"], text, score, runs, node["speculative"])
-        return list(items.values())
+                runs = [run for _, each, _ in point for run in (each["failed"], each["successful"])]
+                items.append(self._item("correction", node["id"], text, score, runs, node["speculative"]))
+        return items
 
     def _strategies(self) -> list[Item]:
         """The likeliest first, and only those that are likelier than no guidance at all."""
@@ -149,15 +165,25 @@ class Selection:
         ranked = sorted(chances, key=lambda item: (-round(chances[item], 9), -nodes[item]["confidence"], item))
         return [self.strategy(item, chances[item]) for item in ranked if chances[item] > nothing]
 
-    def _allows(self, item: str, tools: Iterable[str]) -> bool:
-        if not self.advice.allows(item) or (self.tools is not None and not self.tools.issuperset(tools)):
+    def _allows_strategy(self, strategy: str) -> bool:
+        node = self.advice.strategies.get(strategy)
+        return node is not None and self._allows(strategy, node["tools"], (*node["lessons"], *node["merged"]))
+
+    def _allows(self, item: str, tools: Iterable[str], restated: Iterable[str] = ()) -> bool:
+        advice = self.advice
+        if not (advice.allows(item) and all(map(self._has, tools))):
             return False
-        if item in self.advice.strategies:
-            # It must not say, behind a person's back, what they have disabled or reworded.
-            node, overrides = self.advice.strategies[item], self.advice.overrides
-            said = (overrides[other] for other in (*node["lessons"], *node["merged"]) if other in overrides)
-            return bool(self.advice.wording(item)) or not any(each.status == "disabled" or each.text for each in said)
-        return item in self.advice.overrides or credit_of(item, self.weights) > _DISCREDITED
+        # It must not say, behind a person's back, what they have disabled or reworded.
+        if not advice.wording(item) and any(map(advice.is_overruled, restated)):
+            return False
+        return item in advice.overrides or item in advice.strategies or credit_of(item, self.weights) > _DISCREDITED
+
+    def _has(self, tool: str) -> bool:
+        """Whether the agent has a tool. With a shell, it has any program that advice may name."""
+        if self.tools is None or tool in self.tools:
+            return True
+        has_shell = any(shell in self.tools for task, _ in self.related for shell in task["shells"] or ())
+        return has_shell and all(tool not in (task["tools"] or ()) for task, _ in self.related)
 
     def _item(
         self,

@@ -35,6 +35,10 @@ class Advice:
     def is_pinned(self, item: str) -> bool:
         return item in self.overrides and self.overrides[item].status == "pinned"
 
+    def is_overruled(self, item: str) -> bool:
+        override = self.overrides.get(item)
+        return override is not None and (override.status == "disabled" or override.text is not None)
+
     def wording(self, item: str) -> str | None:
         """A person's own words for an item."""
         return self.overrides[item].text if item in self.overrides else None

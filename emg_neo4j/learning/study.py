@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from emg_neo4j.corrections import Correction, correct, correct_task
 from emg_neo4j.errors import LimitError
+from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.lessons import correction_advice, findings_of, topics_of
@@ -95,12 +96,15 @@ def _summary(task: str, runs: list[Run], rows: dict[str, Row]) -> Row:
     failures = [run for run in runs if not run.success]
     topics = (name for run in successes or failures for _, name in rows[run.id]["evidence"]["topics"])
     lessons = (finding["lesson"] for row in rows.values() for finding in row["evidence"]["findings"])
+    actions = [step.action for run in runs for step in run.steps]
     advised = [row["correction"]["properties"] for row in rows.values() if row["correction"]]
     first_with = {each["advice"]: each["id"] for each in reversed(advised) if each["advice"]}
     advice = _commonest((each["advice"] for each in advised if each["advice"]), _CORRECTIONS)
     return {
         "id": task,
         "topics": _commonest(topics, _NAMES),
+        "tools": _commonest((action.name for action in actions if action.type != SHELL), _NAMES),
+        "shells": _commonest((action.name for action in actions if action.type == SHELL), _NAMES),
         "lessons": _commonest(lessons, _NAMES),
         "corrections": [first_with[text] for text in advice],
         "examples": [run.id for run in successes[:_EXAMPLES] + failures[:_EXAMPLES]],
