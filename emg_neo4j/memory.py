@@ -29,6 +29,7 @@ from emg_neo4j.similarity.embedding import Embedder, Embedding
 from emg_neo4j.store.database import Database
 from emg_neo4j.store.namespace import Namespace
 from emg_neo4j.strategies import StrategySettings
+from emg_neo4j.training import Agent, Task, TrainReport, rollouts, train
 from emg_neo4j.trajectory import Trajectory
 from emg_neo4j.upkeep import archive, forgetting, inspection, outcomes
 
@@ -132,6 +133,31 @@ class Memory:
     def feedback(self, guidance_id: str, reward: float, baseline: float | None = None) -> Feedback:
         """Say how a run that had this guidance went. `baseline` is the reward without it, if that is known."""
         return give_feedback(self._recaller, guidance_id, reward, baseline)
+
+    def train(
+        self,
+        tasks: Iterable[Task],
+        agent: Agent[Task],
+        *,
+        episodes: int | None = None,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> TrainReport:
+        """Learn which strategies help: `agent(task, guidance)` plays with and without one, and returns its reward.
+
+        `episodes` counts in all, one a task by default. The same tasks and seed take up where they left off.
+        """
+        return train(self._recaller, tasks, agent, episodes, seed, progress)
+
+    def roll_out(
+        self, tasks: Iterable[Task], agent: Agent[Task], count: int = 4, *, progress: Progress = silent
+    ) -> list[Trajectory]:
+        """Have `agent` play each task until `count` runs of it are stored for `learn`, and return the new ones."""
+        runs = []
+        for run in rollouts(self._recaller, tasks, agent, count, progress):
+            self.ingest(run)
+            runs.append(run)
+        return runs
 
     def set_outcome(
         self,

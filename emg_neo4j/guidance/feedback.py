@@ -11,10 +11,14 @@ from emg_neo4j.guidance import tickets
 from emg_neo4j.guidance.credit import credit_changes, running_baseline
 from emg_neo4j.guidance.recall import Recaller
 from emg_neo4j.guidance.selection import Selection
+from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import Transaction
 from emg_neo4j.strategies.weights import weight_changes
 from emg_neo4j.text import digest
 from emg_neo4j.trajectory import Frozen
+
+# A running baseline knows little of this task, so a gain over it is mostly luck, and moves the weights less.
+_UNPAIRED = 0.25
 
 
 class Feedback(Frozen):
@@ -25,14 +29,15 @@ class Feedback(Frozen):
 
 
 def give_feedback(
-    recaller: Recaller, guidance: str, reward: float, baseline: float | None, report: str = ""
+    recaller: Recaller, guidance: str, reward: float, baseline: float | None, episode: Row | None = None
 ) -> Feedback:
-    """`report` is the id to keep it under, if not the guidance's own. A report with the same id is replaced."""
+    """`episode` is what a training keeps with the report, including an id by which to find it again."""
     shelf = recaller.shelf
     ticket = tickets.redeem(shelf.space.scope, guidance)
     if not all(isinstance(value, int | float) and math.isfinite(value) for value in (reward, baseline or 0)):
         raise InputError("The reward and the baseline must be finite numbers.")
-    report = report or digest(guidance)
+    named = episode or {"id": digest(guidance)}
+    report = named["id"]
     found = shelf.space.run("feedback/tasks", tasks=[list(match) for match in ticket.tasks])
     _, tasks = shelf.tasks([row["id"] for row in found])
     related = [(tasks[row["id"]], row["score"]) for row in found if row["id"] in tasks]
@@ -48,9 +53,9 @@ def give_feedback(
         routes = Selection("", related, False, shelf.advice, weights, None).routes()
         served = sorted({route.strategy for route in routes if route.strategy[: tickets.SHORT] in ticket.items})
         changes = credit_changes(ticket.items, ticket.tasks, reward, gain)
-        changes |= weight_changes(routes, served, gain)
+        changes |= weight_changes(routes, served, gain * (_UNPAIRED if baseline is None else 1))
         given = Feedback(guidance=guidance, reward=reward, baseline=expected, replaced=bool(earlier))
-        kept = {"id": report, "weights": list(changes), "changes": [float(each) for each in changes.values()]}
+        kept = named | {"weights": list(changes), "changes": [float(each) for each in changes.values()]}
         transaction.put("feedback", [given.model_dump(exclude={"replaced"}) | kept])
         net = Counter(changes)
         net.subtract(undone)

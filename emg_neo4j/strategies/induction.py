@@ -18,8 +18,8 @@ from emg_neo4j.trajectory import Frozen
 CROWDED = 30  # strategies
 LONGEST_TEXT = 220  # characters, so that three strategies take about 200 tokens
 
-_PRIORS: dict[Level, float] = {"high": 0.3, "medium": 0.22, "low": 0.14}
-_SPECULATIVE_PRIOR = 0.06
+_PRIORS: dict[Level, float] = {"high": 2.0, "medium": 1.5, "low": 1.0}
+_SPECULATIVE_PRIOR = 0.4
 _YOUNG = 5  # until a move has this many tasks on one side, a single task is evidence enough
 _PRINCIPLES = 4
 _RELATED_LESSONS = 2

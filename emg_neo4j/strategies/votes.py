@@ -18,6 +18,9 @@ SAMPLE = 4  # runs that a move is remembered by, on each side
 
 _CLEAR = 0.25  # how much more often one outcome's runs must make a move than the other's
 _FOLLOWED = 2  # successful paths; a task's rarer ones are too weak to lead anywhere
+# Small beside the weights from paths to strategies. Each gets the other as its gradient, so a reward is first put
+# down to the tasks nearby, and a strategy can be right for one family of tasks and wrong for another.
+_PRIOR = 0.15
 _FAILED_SHARE = 0.5
 _BORROWED_SHARE = 0.5
 
@@ -39,7 +42,7 @@ class Vote(NamedTuple):
 
 def votes_of(successes: Paths, failures: Paths, borrowed: Paths) -> list[Vote]:
     good, bad = _choices(successes or borrowed), _choices(failures)
-    votes = []
+    votes: list[Vote] = []
     for situation, (reached, made) in good.items():
         if not failures:
             votes += (Vote(*situation, then, "plain", "", min(runs)) for then, runs in made.items() if successes)
@@ -93,8 +96,9 @@ def follows_of(successes: Paths, failures: Paths, borrowed: Paths) -> dict[str, 
     ):
         counts = Counter(path.id for path in paths.values())
         commonest = sorted(counts, key=lambda path: (-counts[path], path))[:limit]
+        runs = sum(counts[path] for path in commonest)
         for path in commonest:
-            priors[path] = max(priors[path], round(total * counts[path] / sum(counts[each] for each in commonest), 3))
+            priors[path] = max(priors[path], round(_PRIOR * total * counts[path] / runs, 4))
     return dict(sorted(priors.items()))
 
 

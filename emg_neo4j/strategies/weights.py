@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 NEIGHBOURS = 8
 NO_GUIDANCE = "none"
-LEARNING_RATE = 1.0
-LONGEST_STEP = 1.0  # in relevance, for a gain of 1
+LEARNING_RATE = 0.3
+LONGEST_STEP = 2.0  # in log p, for a gain of 1
 
 
 class Route(NamedTuple):
@@ -51,7 +51,12 @@ def probabilities(routes: Sequence[Route]) -> dict[str, float]:
 def gradient(routes: Sequence[Route], served: Sequence[str]) -> dict[str, float]:
     """The gradient of log p, averaged over the strategies that were served, by the name of each weight."""
     chances = probabilities(routes)
-    return _slopes(routes, {option: (option in served) / len(served) - chance for option, chance in chances.items()})
+    slopes: dict[str, float] = defaultdict(float)
+    for route in routes:
+        factor = ((route.strategy in served) / len(served) - chances[route.strategy]) * route.similarity
+        slopes[f"{route.task}-{route.path}"] += factor * route.supports
+        slopes[f"{route.path}-{route.strategy}"] += factor * route.follows
+    return dict(slopes)
 
 
 def weight_changes(routes: Sequence[Route], served: Sequence[str], gain: float) -> dict[str, float]:
@@ -62,16 +67,7 @@ def weight_changes(routes: Sequence[Route], served: Sequence[str], gain: float) 
     """
     if not (served and gain):
         return {}
-    steepness = math.fsum(slope**2 for slope in _slopes(routes, dict.fromkeys(served, 1.0)).values()) / len(served)
+    slopes = gradient(routes, served)
+    steepness = math.fsum(slope**2 for slope in slopes.values())
     rate = LEARNING_RATE / max(1.0, LEARNING_RATE * steepness / LONGEST_STEP)
-    return {name: rate * gain * slope for name, slope in gradient(routes, served).items()}
-
-
-def _slopes(routes: Sequence[Route], factors: Mapping[str, float]) -> dict[str, float]:
-    """The gradient of the sum of factor(m) * rho(m)."""
-    slopes: dict[str, float] = defaultdict(float)
-    for route in routes:
-        factor = factors.get(route.strategy, 0.0) * route.similarity
-        slopes[f"{route.task}-{route.path}"] += factor * route.supports
-        slopes[f"{route.path}-{route.strategy}"] += factor * route.follows
-    return dict(slopes)
+    return {name: rate * gain * slope for name, slope in slopes.items()}
