@@ -39,7 +39,8 @@ def give_feedback(
     named = episode or {"id": digest(guidance)}
     report = named["id"]
     found = shelf.space.run("feedback/tasks", tasks=[list(match) for match in ticket.tasks])
-    _, tasks = shelf.tasks([row["id"] for row in found])
+    shelf.refresh()
+    tasks = shelf.tasks([row["id"] for row in found])
     related = [(tasks[row["id"]], row["score"]) for row in found if row["id"] in tasks]
 
     def work(transaction: Transaction) -> Feedback:

@@ -10,7 +10,7 @@ from emg_neo4j.guidance.overrides import Override
 from emg_neo4j.lessons import Lesson, Rulebook
 from emg_neo4j.similarity.index import TaskIndex
 from emg_neo4j.store.database import Row
-from emg_neo4j.store.namespace import Namespace, State, state_of
+from emg_neo4j.store.namespace import Namespace, State
 from emg_neo4j.store.runs import RunCache
 
 _CACHED_TASKS = 2000
@@ -82,19 +82,14 @@ class Shelf:
         self.adopt(state)
         return state
 
-    def tasks(self, ids: Sequence[str]) -> tuple[State, dict[str, Row]]:
-        """What these tasks have taught, and the namespace's state, both as of now and in one round trip."""
-        with self._lock:
-            seen = self.state or State()
-            known = {task: self._tasks[task] for task in ids if task in self._tasks}
-        missing = [task for task in ids if task not in known]
-        rows = self.space.run("recall/tasks", ids=ids, missing=missing, learned=seen.learned, epoch=seen.epoch)
-        state = state_of(rows[0]["state"]) if rows else self.space.blank_state()
-        fetched = {task["id"]: task for row in rows for task in row["tasks"]}
-        self.adopt(state, fetched)
-        return state, (known if _learned(state) == _learned(seen) else {}) | fetched
+    def tasks(self, ids: Sequence[str]) -> dict[str, Row]:
+        """What these tasks have taught, as of the last refresh or later."""
+        cached = self._tasks
+        if missing := [task for task in ids if task not in cached]:
+            cached.update((task["id"], task) for task in self.space.column("recall/tasks", ids=missing))
+        return {task: cached[task] for task in ids if task in cached}
 
-    def adopt(self, state: State, tasks: Mapping[str, Row] | None = None) -> None:
+    def adopt(self, state: State) -> None:
         with self._lock:
             old = self.state
             if old is None or old.epoch != state.epoch:
@@ -106,9 +101,8 @@ class Shelf:
                 self.advice = self._fetch_advice()
             for nodes in self.space.changes("weights", ["value"], old.weights, state.weights):
                 self.weights.update(nodes)
-            if _learned(state) != _learned(old) or len(self._tasks) > _CACHED_TASKS:
+            if (state.epoch, state.learned) != (old.epoch, old.learned) or len(self._tasks) > _CACHED_TASKS:
                 self._tasks = {}
-            self._tasks.update(tasks or {})
             self.state = state
 
     def _fetch_advice(self) -> Advice:
@@ -119,7 +113,3 @@ class Shelf:
             {node["id"]: node for node in nodes["strategy"]},
             {node["id"]: Override.model_validate(node) for node in nodes["override"]},
         )
-
-
-def _learned(state: State) -> tuple[str, int]:
-    return state.epoch, state.learned

@@ -25,11 +25,10 @@ def _set_template(template: tuple[str, ...], transaction: Transaction) -> None:
 
 
 def embed_tasks(learner: Learner) -> None:
-    template = frozenset(learner.state.template)
     for batch in learner.batches("embed", "Embedding tasks", 256):
         learner.embedding.check(learner.state)
         tasks = learner.space.run("learn/task_texts", ids=batch.ids)
-        texts = [without_template(task["text"], template) for task in tasks]
+        texts = [without_template(task["text"], learner.state.template) for task in tasks]
         vectors = learner.embedding.of(texts) if texts else ()
         rows = [{"id": task["id"], "embedding": vector.tobytes()} for task, vector in zip(tasks, vectors, strict=True)]
         moved = [task["id"] for task in tasks if task["embedded"]]

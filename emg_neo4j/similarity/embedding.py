@@ -1,9 +1,12 @@
 """Texts to small integer vectors, whose products are exact and so the same on every machine."""
 
+import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import platformdirs
@@ -22,6 +25,7 @@ Vectors = NDArray[np.int8]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
+_BATCH_TOKENS = 512
 _LONGEST_TEXT = 4000  # characters: more than the model reads
 # Two embedders are the same if they agree on this text. Names would not tell two functions apart.
 _PROBE = "Find the order, check that it was delivered, and put a clean mug on the desk."
@@ -32,7 +36,7 @@ class Embedding:
     """The user's embedder, or the default model, which is loaded on first use."""
 
     def __init__(self, embedder: Embedder | None = None) -> None:
-        self._embedder = embedder or _default
+        self._embedder = embedder or default_embedder
         self.name = str(getattr(embedder, "__name__", type(embedder).__name__)) if embedder else MODEL
 
     def of(self, texts: Sequence[str]) -> Vectors:
@@ -46,16 +50,12 @@ class Embedding:
     def probe(self) -> bytes:
         return self.of([_PROBE]).tobytes()
 
-    def wrote(self, state: State) -> bool:
-        """Whether the namespace's vectors, if it has any, are this embedder's."""
-        if not state.probe or state.probe == self.probe:
-            return True
-        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
-        return len(ours) == len(theirs) and ours @ theirs >= 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs)
-
     def check(self, state: State) -> None:
         """Refuse to compare this embedder's vectors with another's."""
-        if not self.wrote(state):
+        if not state.probe or state.probe == self.probe:
+            return
+        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
+        if len(ours) != len(theirs) or ours @ theirs < 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs):
             raise InputError(
                 f"This namespace was embedded by {state.embedder}, and the embedder in use, {self.name}, gives "
                 "other vectors: use that one, or re-embed with `emg rebuild` or `memory.rebuild()`."
@@ -68,11 +68,23 @@ def quantized(vectors: NDArray[np.floating]) -> Vectors:
     return rounded
 
 
-def _default(texts: list[str]) -> ArrayLike:
+def default_embedder(texts: list[str]) -> list[NDArray[Any]]:
     with _loading:
         model = _model()
-    # One at a time: padding costs as much as batching saves, and would make a vector depend on its batch.
-    return list(model.embed(texts, batch_size=1))
+    if len(texts) == 1:
+        return list(model.embed(texts))
+    # Only texts of one length share a batch: padding costs time, and would make a vector depend on its batch.
+    by_length = defaultdict(list)
+    for text in texts:
+        by_length[model.token_count(text)].append(text)
+
+    def embedded(length: int) -> list[tuple[str, NDArray[Any]]]:
+        vectors = model.embed(by_length[length], batch_size=max(1, _BATCH_TOKENS // length))
+        return list(zip(by_length[length], vectors, strict=True))
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        found = dict(pair for pairs in threads.map(embedded, sorted(by_length, reverse=True)) for pair in pairs)
+    return [found[text] for text in texts]
 
 
 @cache

@@ -28,7 +28,8 @@ def without_template(text: str, template: Collection[str]) -> str:
     if not (template and is_long(text)):
         return text
     lines = _lines(text)
-    own = [line for line in lines if digest(line) not in template]
+    shared = set(template)
+    own = [line for line in lines if digest(line) not in shared]
     # A few shared lines are more likely what the tasks have in common than a wrapper.
     wrapped = own and sum(map(len, lines)) - sum(map(len, own)) >= _SHORTEST_TEMPLATE
     return " ".join(own) if wrapped else text
