@@ -76,6 +76,12 @@ class Words:
         wanted = words(phrase).folded[1:-1]
         return None if _BREAKS.issuperset(wanted) else next(iter(self.spans(wanted)), None)
 
+    def has_rival(self, span: Span) -> bool:
+        """Whether the text has another phrase with the same last word, as "blue box" is to "red box"."""
+        modifier, kind = self.folded[span[1] - 2 : span[1]]
+        others = (self.folded[place - 1] for place in self.places[kind])
+        return kind not in _BREAKS and any(other != modifier and other not in _BREAKS for other in others)
+
     def shaped(self, shape: str) -> list[str]:
         """The identifiers of one shape, once each."""
         return self._shapes.get(shape, [])

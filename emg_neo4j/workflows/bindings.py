@@ -1,10 +1,10 @@
 """Which things of the live run stand for the things of one example."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 
 from emg_neo4j.wording import Words, counterpart
-from emg_neo4j.workflows.names import Pairing, Side, holds, words_of
+from emg_neo4j.workflows.names import SAME, Pairing, Side, holds, likeness, words_of
 from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
 from emg_neo4j.workflows.script import Script
 
@@ -22,6 +22,10 @@ class Bindings:
             counts = Counter(tuple(task.folded[span[0] : span[1]]) for span in others if span)
             if counts:
                 self.choices[name] = [choice for choice, _ in counts.most_common()]
+        # The example may go on to call "old brass key" just "brass key".
+        for name, longer in product(script.slots, list(self.choices)):
+            if len(name) > 1 and name != longer and holds(longer, name):
+                self.choices[name] = self.choices[longer]
         if task.is_short and script.task.is_short:
             self._pair_the_rest(script, task)
         self._from_task = {name: choices[0] for name, choices in self.choices.items()}
@@ -70,20 +74,18 @@ class Bindings:
 
     def is_taken(self, source: Side, offered: Side) -> bool:
         """Whether a live thing already stands for another thing of the example."""
-        claims = (self._claims.get(pair) for pair in _keys(offered[0]))
+        claims = (self._claims.get(pair) for name in offered for pair in _keys(name))
         return any(claim and not words_of(source).issuperset(claim) for claim in claims)
 
     def learn(self, sources: list[Side], pairing: Pairing) -> None:
+        """Take in the sides of a goal, and what a live step had in their place."""
         for source, (wanted, offered) in zip(sources, pairing, strict=True):
-            old, new = source[0], offered[0]
-            if words_of(offered) <= words_of(wanted) or words_of(wanted[:1]) <= words_of(offered):
-                changed = (old, new) if self.name(old) != old and len(old) == len(new) == 1 else ((), ())
-                self._claim(*changed)
-                for pair in _keys(new) if self.name(old) == old else ():
-                    self._claim(pair if holds(old, pair) else (), pair)
+            if likeness(wanted, offered) >= SAME:
+                for pair in (pair for name in offered for pair in _keys(name)):
+                    self._claim(pair if any(holds(name, pair) for name in source) else (), pair)
                 continue
-            key, value = _difference(old, new if len(offered) == 1 else _described(wanted, offered))
-            if key not in self._from_task:
+            key, value = _difference(*_odd_names(source, wanted, offered))
+            if key and value and key not in self._from_task:
                 self._values[key] = value
                 self._phrases = {}
                 for pair in _keys(value):
@@ -98,9 +100,14 @@ def _keys(name: Name) -> list[Name]:
     return list(pairwise(name)) or [name]
 
 
-def _described(wanted: Side, offered: Side) -> Name:
-    """The part of "terminal 1 in red wire" that differs from what was wanted."""
-    return next((name for name in offered if not words_of(wanted).issuperset(name)), offered[0])
+def _odd_names(source: Side, wanted: Side, offered: Side) -> tuple[Name, Name]:
+    """The names in which two sides differ: "red wire" for "terminal 1 in red wire"."""
+    pairs = zip(source, wanted, strict=True)
+    old = next((name for name, bound in pairs if not words_of(offered).issuperset(bound)), source[0])
+    new = next((name for name in offered if not words_of(wanted).issuperset(name)), offered[0])
+    # A word that the other side has in a name of its own is only worded differently.
+    ours, theirs = words_of(source).difference(old), words_of(offered).difference(new)
+    return tuple(word for word in old if word not in theirs), tuple(word for word in new if word not in ours)
 
 
 def _difference(old: Name, new: Name) -> tuple[Name, Name]:

@@ -27,8 +27,8 @@ class Consensus:
             for key, goal in firsts.items():
                 self._shares[key] += follower.prior / total
                 self.objects[key[0]].update(key[1])
-                for place in self._own_places(follower, goal):
-                    self._places[key][place] += follower.prior / total
+                for place, say in self._own_places(follower, goal).items():
+                    self._places[key][place] += say * follower.prior / total
         # A failed run that stops at a command which no success used was probably ended by it.
         endings = (script.goals[-1].phrase for script in failures if script.goals)
         used = {goal.phrase for follower in followers for goal in follower.script.goals}
@@ -42,11 +42,13 @@ class Consensus:
         """The places where a goal is likeliest to be met in the live run."""
         if (follower, goal) not in self._wishes:
             votes = dict(self._places[follower.keys[goal]])
-            for place in self._own_places(follower, goal):
-                votes[place] = votes.get(place, 0) + _OWN_SAY
+            for place, say in self._own_places(follower, goal).items():
+                votes[place] = votes.get(place, 0) + say * _OWN_SAY
             self._wishes[follower, goal] = sorted(votes, key=lambda at: (-votes[at], at))[:_MOST_WISHES]
         return self._wishes[follower, goal]
 
-    def _own_places(self, follower: Follower, goal: Goal) -> list[Name]:
+    def _own_places(self, follower: Follower, goal: Goal) -> dict[Name, float]:
+        """The goal's place in the live task's words, and, as its task may name it by chance, in its own."""
         place = self._atlas.named(goal.place) if goal.place == follower.script.start else goal.place
-        return follower.bindings.choices.get(place) or [follower.bindings.name(place, learned=False)]
+        bound = follower.bindings.choices.get(place) or [follower.bindings.name(place, learned=False)]
+        return {place: 0.3} | dict.fromkeys(bound, 1.0)

@@ -81,6 +81,9 @@ class Follower:
         things = goal.phrase.things if len(goal.phrase.things) == len(wanted.things) else wanted.things
         cut = len(pairing[0][0])
         sources = [things[:cut], things[cut:]][: len(pairing)]
+        # In "pour cup in kitchen in jug", the place only describes the first thing.
+        if len(sources) == 2 and len(sources[1]) > 1 and sources[1][0] == goal.place:
+            return 0.0, [], ()
         for source, (ours, theirs) in zip(sources, pairing, strict=True):
             asked = self.asked(source[0]) if source[0] != goal.place or self._is_fixed(goal) else frozenset()
             if likeness(ours, theirs) < SAME and not asked <= words_of(theirs):
@@ -96,7 +99,9 @@ class Follower:
     def push(self, phrase: Phrase, result: str) -> bool:
         """Take in a step that was not refused. Returns whether it reached a goal."""
         best, found = 0.0, None
-        for number, goal in enumerate(self.pending[: LOOKAHEAD if phrase.things else 3]):
+        # Looking or waiting fits anywhere, so it counts only for a near goal, unless the run insists on it.
+        insists = phrase.is_look and [verb for verb, _ in self._scene.results[-2:]] == [phrase.verb] * 2
+        for number, goal in enumerate(self.pending[: LOOKAHEAD if phrase.things or insists else 3]):
             fit, sources, pairing = self.fit(goal, phrase) if goal.phrase.verb == phrase.verb else (0, [], ())
             # Only the very next goal can be met by something quite different.
             is_next = number == 0 or not self.pending[number - 1].phrase.things

@@ -39,16 +39,21 @@ def likeness(wanted: Side, offered: Side) -> float:
     """1 for the same name, SAME or more for a shorter or longer one, less for another of its kind."""
     head, ours, theirs = wanted[0], words_of(wanted), words_of(offered)
     shared = len(theirs.intersection(head))
-    if not shared:
+    if set(head).isdisjoint(offered[0]):
         return UNRELATED
     kept = shared / len(set(head))
     # In English the last word says what a thing is: "orange box" may be called "box", but hardly "orange".
     same_kind = kind_of(head)[-1:] == kind_of(offered[0])[-1:]
-    if theirs <= ours and not set(offered[0]).isdisjoint(head):
-        return 1 - 0.01 * len(ours - theirs) if kept == 1 else SAME + 0.15 * kept + 0.1 * same_kind
-    if kept == 1 and not set(offered[0]).isdisjoint(head):
-        return SAME + 0.2 * same_kind + 0.05 * len(ours & theirs) / len(theirs)
-    return UNRELATED + 0.5 * len(ours & theirs) / len(ours | theirs) + 0.05 * same_kind
+    if theirs <= ours and kept == 1:
+        return 1 - 0.01 * len(ours - theirs)
+    if theirs <= ours and (same_kind or shared > 1):
+        return SAME + 0.15 * kept + 0.1 * same_kind
+    overlap = len(ours & theirs) / len(ours | theirs)
+    if kept == 1 and len(wanted) > 1 and not ours <= theirs:
+        return 0.45 + 0.2 * overlap  # the same part of another thing: "lid of pot", "lid of pan"
+    if kept == 1:
+        return SAME + 0.2 * same_kind + 0.05 * overlap
+    return UNRELATED + 0.5 * overlap + 0.05 * same_kind + 0.1 * (theirs <= ours)
 
 
 @lru_cache(maxsize=65536)

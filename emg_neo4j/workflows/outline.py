@@ -12,7 +12,7 @@ from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
 from emg_neo4j.wording import words
 from emg_neo4j.workflows.commands import command_templates
-from emg_neo4j.workflows.phrases import LINKS, SEARCHES, Name, clears_the_way, phrase_of
+from emg_neo4j.workflows.phrases import SEARCHES, Name, clears_the_way, phrase_of
 
 LONGEST = 24  # steps
 IF_NEEDED = " (if needed)"
@@ -162,7 +162,4 @@ def _is_a_choice(value: str, task: str) -> bool:
     """Whether the task offers it under a condition, as "if it is hot, the red box; if not, the blue box"."""
     text = words(task)
     span = text.find(value) if " " in value and "if" in text.places else None
-    if span is None:
-        return False
-    kinds = text.places[text.folded[span[1] - 1]]
-    return any(text.folded[place - 1] not in (text.folded[span[1] - 2], *LINKS) for place in kinds)
+    return span is not None and text.has_rival(span)

@@ -17,7 +17,7 @@ from emg_neo4j.workflows.scene import Scene
 from emg_neo4j.workflows.script import headline, script_of
 
 _FOLLOWED = 20  # examples
-_VOTERS = 7
+_VOTERS = 6
 _SMALLEST_SHARE = 0.03  # of the best example's weight, for another to be heard
 
 Vote = tuple[str, float, str]  # an action, its weight, and the run that it comes from
@@ -65,11 +65,16 @@ class Pilot:
         menu = Guesses(atlas, scene) if candidates is None else Candidates(candidates, atlas, scene)
         proposer = Proposer(menu, scene, atlas, self._consensus)
         ranked = sorted(self._on_the_right_branch(), key=lambda follower: -follower.weight)
-        heard = [f for f in ranked[:_VOTERS] if f.weight >= _SMALLEST_SHARE * ranked[0].weight]
-        total = sum(follower.weight for follower in heard)
-        for follower in heard:
-            for phrase, confidence in proposer.proposals(follower).items():
-                yield menu.written(phrase), confidence * follower.weight / total, follower.script.id
+        votes, total, sure = [], 0.0, 0
+        for follower in ranked:
+            if sure == _VOTERS or follower.weight < _SMALLEST_SHARE * ranked[0].weight:
+                break
+            proposals = proposer.proposals(follower)
+            # An example that is at a loss takes no seat from one that knows this situation.
+            sure += max(proposals.values(), default=0) >= 0.5 or candidates is None
+            total += follower.weight
+            votes += [(phrase, trust * follower.weight, follower.script.id) for phrase, trust in proposals.items()]
+        yield from ((menu.written(phrase), weight / total, run_id) for phrase, weight, run_id in votes)
 
     def _on_the_right_branch(self) -> list[Follower]:
         """The followers, less those about to make a choice that the evidence is against."""

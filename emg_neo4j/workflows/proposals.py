@@ -13,9 +13,9 @@ from emg_neo4j.workflows.scene import Scene
 from emg_neo4j.workflows.script import Goal
 
 # How far a proposal is trusted, when the goal itself counts 1.
-_TRAVEL, _SEARCH, _EXPLORE = 0.8, 0.4, 0.15
+_TRAVEL, _SEARCH, _EXPLORE = 0.8, 0.2, 0.08
 _SKIP_NEEDLESS, _SKIP_NEEDED = 0.6, 0.02
-_BLANK = 0.04
+_BLANK = 0.03
 _NEGLIGIBLE = 1e-4
 _GOOD_ENOUGH = 0.1  # a match that ends the search
 _MOST_VISITS = 4
@@ -56,7 +56,7 @@ class Proposer:
             is_needed = self._consensus.is_usual(follower, real) or bool(follower.demands[goal])
             # A goal whose things are all at hand, but which is not open, has been met already.
             is_met = all(self._menu.shows(side[0]) for side in readings(wanted)[0])
-            if is_needed:
+            if is_needed or (matches and len(wanted.things) > 1):
                 yield from ((phrase, trust * fit) for phrase, fit in self._seeking(follower, goal, is_met))
             if not matches and (blank := self._menu.blank(wanted)):
                 yield blank, trust * _BLANK
@@ -74,31 +74,36 @@ class Proposer:
     def _matches(self, follower: Follower, goal: Goal, *, exact: bool) -> list[tuple[Phrase, float]]:
         """The open commands that may do for a goal, best first. With `exact`, no other thing stands in."""
         wanted, scene = follower.wanted(goal), self._scene
-        offered = self._menu.offers(wanted) and wanted not in scene.refused
-        if offered and follower.fit(goal, wanted)[0] > 0.99:
+        is_offered = self._menu.offers(wanted) and wanted not in scene.refused
+        is_companion = follower.script.goes_with_the_last(goal) and not follower.demands[goal]
+        if is_offered and not is_companion and follower.fit(goal, wanted)[0] > 0.99:
             return [(wanted, 1.0)]
-        is_open = not exact and not self._consensus.is_usual(follower, goal)
-        is_open = is_open and (goal is follower.script.goals[-1] or self._recurs(follower, goal))
+        # Where the examples differ on a thing that mattered to them, an unrelated one may be right.
+        any_thing = not (exact or self._consensus.is_usual(follower, goal)) and self._recurs(follower, goal)
         matches = []
-        for option in self._menu.options(wanted, any_thing=is_open):
+        for option in self._menu.options(wanted, any_thing=any_thing):
             fit, sources, pairing = follower.fit(goal, option)
-            if not fit or option in scene.refused:
-                continue
             for source, (ours, theirs) in zip(sources, pairing, strict=True):
-                like = likeness(ours, theirs)
-                if like < SAME:
-                    other_number = kind_of(ours[0]) == kind_of(theirs[0])
-                    allowed = other_number or (not exact if like > UNRELATED else is_open)
-                    fit *= allowed and (1 + other_number) * self._suitability(follower, goal, source, theirs)
-            if fit:
-                matches.append((option, min(fit, 0.99) / (1 + 4 * self._consensus.fatal[option.verb, option.content])))
+                if (like := likeness(ours, theirs)) >= SAME:
+                    continue
+                renumbered = ours[0] != theirs[0] and kind_of(ours[0]) == kind_of(theirs[0])
+                if not (renumbered or (not exact if like > UNRELATED else any_thing)):
+                    fit = 0
+                    break
+                fit *= min((1 + renumbered) * self._suitability(follower, goal, source, theirs), 0.95 / like)
+            if fit and is_companion and pairing and not scene.is_with_latest(pairing[0][1]):
+                fit /= 4
+            if fit and option not in scene.refused:
+                matches.append((option, fit / (1 + 4 * self._consensus.fatal[option.verb, option.content])))
         return sorted(matches, key=lambda match: (-match[1], match[0].order))[:3]
 
     def _recurs(self, follower: Follower, goal: Goal) -> bool:
-        """Whether the example went on to use the goal's thing, or examples differ on the verb's thing."""
+        """Whether the goal ends the example, or a later goal has its thing or its verb."""
         head = set(kind_of(goal.phrase.things[0])) if goal.phrase.things else set()
         later = (other for other in follower.pending if other.step > goal.step)
-        return any(head & other.phrase.content or other.phrase.verb == goal.phrase.verb for other in later)
+        return goal is follower.script.goals[-1] or any(
+            head & other.phrase.content or other.phrase.verb == goal.phrase.verb for other in later
+        )
 
     def _suitability(self, follower: Follower, goal: Goal, source: Side, offered: Side) -> float:
         """How well another thing stands in: was it seen in a like sentence, and do examples use it so?"""

@@ -27,6 +27,7 @@ class Scene:
         self.refused: set[Phrase] = set()  # since anything changed
         self.closed: set[tuple[Name, Phrase]] = set()  # moves that were refused, and from where
         self.handled: set[Name] = set()
+        self.latest: Name = ()  # the thing handled last
         self.arrival = ""
         self.has_moved = False  # since the last goal was reached
         self.sightings: dict[Name, set[str]] = {}
@@ -54,7 +55,7 @@ class Scene:
     def move(self, phrase: Phrase, place: Name, result: str) -> None:
         self.closed.discard((self.here, phrase))
         self.here, self.has_travelled = place, True
-        self.visits[place] += 1
+        self.visits.update({place, *(() if phrase.is_directional else phrase.things[-1:])})
         self.tried, self.arrival, self.has_moved = set(), result, True
 
     def act(self, phrase: Phrase, result: str) -> None:
@@ -62,6 +63,7 @@ class Scene:
             self.tried.add(phrase)
         if not phrase.is_look:
             self.handled.update(() if phrase.is_move else phrase.things)
+            self.latest = phrase.things[0] if phrase.things and not phrase.is_move else self.latest
             self.refused = set()
         self.results.append((phrase.verb, result))
         self.observe(result)
@@ -73,6 +75,11 @@ class Scene:
     def lines_with(self, side: Side) -> list[frozenset[str]]:
         wanted = words_of(side[:1])
         return [line for line in self._lines.get(side[0][0], ()) if wanted <= line]
+
+    def is_with_latest(self, side: Side) -> bool:
+        """Whether a thing was seen in one line with the thing handled last, if it was seen at all."""
+        lines = self.lines_with(side)
+        return not lines or any(line.issuperset(self.latest[-2:]) for line in lines)
 
     def names_here(self) -> dict[Name, None]:
         """The things mentioned at this place, the latest first."""

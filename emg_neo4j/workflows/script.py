@@ -1,7 +1,6 @@
 """An example run, prepared for following: its goals, where it reached them, and what it saw on the way."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -10,10 +9,12 @@ from weakref import WeakKeyDictionary
 from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.wording import Span, words
+from emg_neo4j.workflows.names import kind_of
 from emg_neo4j.workflows.phrases import LINKS, Name, Phrase, clears_the_way, phrase_of
 
 LONGEST_RESULT = 6000  # characters of a result that are read
 _LONGEST_RUN = 1000
+_LONGEST_LINE = 25  # words; a longer line lists things that have nothing to do with each other
 _LONGEST_LOOP = 3  # steps
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
 _TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
@@ -76,6 +77,7 @@ class Script:
         self.slots = self._slots()
         self.words = frozenset(word for step in self.steps for word in phrase_of(str(step.written)).split())
         self.commands = frozenset(phrase_of(str(step.written)).verb for step in self.steps if _is_command(step))
+        self._companions: dict[Goal, bool] = {}
         self._lines: dict[tuple[int, Name], Name] = {}
 
     def line_of(self, goal: Goal, thing: Name) -> Name:
@@ -86,6 +88,17 @@ class Script:
             found = (line for line in lines if set(thing).issubset(line))
             self._lines[goal.step, thing] = next(found, ())
         return self._lines[goal.step, thing]
+
+    def goes_with_the_last(self, goal: Goal) -> bool:
+        """Whether a goal's thing was seen together with the previous goal's, as a pot is with its plant."""
+        if goal not in self._companions:
+            number = self.goals.index(goal)
+            last = self.goals[number - 1].phrase.things[:1] if number else ()
+            own = goal.phrase.things[:1]
+            is_other = bool(last and own) and set(kind_of(last[0])).isdisjoint(own[0])
+            line = self.line_of(goal, own[0]) if is_other else ()
+            self._companions[goal] = 0 < len(line) <= _LONGEST_LINE and set(last[0][-2:]).issubset(line)
+        return self._companions[goal]
 
     def _walk(self) -> list[Goal]:
         goals: list[Goal] = []
@@ -121,9 +134,15 @@ class Script:
                     found[run] = self.task.spans(list(run))
                     whole.update([run] if len(run) == len(name) else [])
                 start += len(run) or 1
-        # The "orange" of "orange wire" is not the task's, when the run also uses the task's "orange box".
-        longer = Counter(word for run in found if len(run) > 1 for word in run)
-        return {run: at for run, at in found.items() if run in whole or len(run) > 1 or not longer[run[0]]}
+        # The "orange" of "orange wire" is not the task's if it tells the task's "orange box" from another box.
+        longer = {word for run in found if len(run) > 1 for word in run}
+        return {
+            run: spans
+            for run, spans in found.items()
+            if run in whole
+            or len(run) > 1
+            or not (run[0] in longer or self.task.has_rival((spans[0][0], spans[0][1] + 1)))
+        }
 
 
 _scripts: WeakKeyDictionary[Run, Script] = WeakKeyDictionary()
