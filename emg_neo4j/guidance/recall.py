@@ -95,7 +95,7 @@ class Recaller:
 
     def _embedded(self, text: str, state: State) -> tuple[str, Vectors]:
         own = without_template(text, state.template)
-        return own, self.embedding.of([own])[0]
+        return own, self.embedding.of_query(own)
 
 
 def _tool_name(tool: Any) -> str:

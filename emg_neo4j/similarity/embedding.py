@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +26,8 @@ Vectors = NDArray[np.int8]
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _BATCH_TOKENS = 512
-_LONGEST_TEXT = 4000  # characters: more than the model reads
+_LONGEST_TEXT = 1300  # characters: about the 256 tokens that the model was made for
+_CACHED_QUERIES = 1024
 # Two embedders are the same if they agree on this text. Names would not tell two functions apart.
 _PROBE = "Find the order, check that it was delivered, and put a clean mug on the desk."
 _loading = threading.Lock()
@@ -38,10 +39,12 @@ class Embedding:
     def __init__(self, embedder: Embedder | None = None) -> None:
         self._embedder = embedder or default_embedder
         self.name = str(getattr(embedder, "__name__", type(embedder).__name__)) if embedder else MODEL
+        # Agents ask about one task several times: for guidance, for examples, and at each retry.
+        self.of_query = lru_cache(_CACHED_QUERIES)(lambda text: self.of([text])[0])
 
     def of(self, texts: Sequence[str]) -> Vectors:
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        vectors = np.asarray(self._embedder([text[:_LONGEST_TEXT] for text in distinct]), dtype=np.float32)
+        vectors = np.asarray(self._embedder(list(distinct)), dtype=np.float32)
         if vectors.ndim != 2 or len(vectors) != len(distinct) or not np.isfinite(vectors).all():
             raise ModelError(f"The embedder {self.name} must give one finite vector for each text.")
         return quantized(vectors)[[distinct[text] for text in texts]]
@@ -71,6 +74,7 @@ def quantized(vectors: NDArray[np.floating]) -> Vectors:
 def default_embedder(texts: list[str]) -> list[NDArray[Any]]:
     with _loading:
         model = _model()
+    texts = [text[:_LONGEST_TEXT] for text in texts]
     if len(texts) == 1:
         return list(model.embed(texts))
     # Only texts of one length share a batch: padding costs time, and would make a vector depend on its batch.
