@@ -4,6 +4,7 @@ Cancelling a call stops the waiting, not the work: a write that has begun still 
 """
 
 import asyncio
+import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from functools import partial, wraps
 from itertools import islice
@@ -96,18 +97,43 @@ def _opening(
     return call
 
 
-def _constructor(make: Callable[P, Memory]) -> Callable[Concatenate[_Wrapper[Memory], P], None]:
-    @wraps(Memory.__init__)
-    def initialize(self: _Wrapper[Memory], /, *args: P.args, **kwargs: P.kwargs) -> None:
-        self.sync = make(*args, **kwargs)
+def _playing(
+    method: Callable[Concatenate[Memory, P], T],
+) -> Callable[Concatenate[_Wrapper[Memory], P], Coroutine[Any, Any, T]]:
+    """For a method that calls the user's `agent`, which may be async. Once cancelled, it calls the agent no more."""
 
-    return initialize
+    @wraps(method)
+    async def call(self: _Wrapper[Memory], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        given = inspect.signature(method).bind(self.sync, *args, **kwargs)
+        agent, loop, is_over = given.arguments["agent"], asyncio.get_running_loop(), False
+
+        def play(*arguments: object) -> object:
+            if is_over:
+                raise asyncio.CancelledError
+            result = agent(*arguments)
+            return asyncio.run_coroutine_threadsafe(result, loop).result() if inspect.iscoroutine(result) else result
+
+        given.arguments["agent"] = play
+        try:
+            return await asyncio.to_thread(partial(method, *given.args, **given.kwargs))
+        finally:
+            is_over = True
+
+    return call
+
+
+def _taking_arguments_of(
+    _: Callable[P, Memory],
+) -> Callable[[Callable[..., None]], Callable[Concatenate["AsyncMemory", P], None]]:
+    return wraps(Memory.__init__)
 
 
 class AsyncMemory(_Wrapper[Memory]):
     """It takes Memory's arguments, and connects on first use. `sync` is the Memory underneath."""
 
-    __init__ = _constructor(Memory)
+    @_taking_arguments_of(Memory)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.sync = Memory(*args, **kwargs)
 
     async def __aenter__(self) -> Self:
         return self
@@ -130,6 +156,8 @@ class AsyncMemory(_Wrapper[Memory]):
     episode = _opening(Memory.episode)
     resume = _opening(Memory.resume)
     feedback = _awaitable(Memory.feedback)
+    train = _playing(Memory.train)
+    roll_out = _playing(Memory.roll_out)
     set_outcome = _awaitable(Memory.set_outcome)
     lessons = _awaitable(Memory.lessons)
     retire = _awaitable(Memory.retire)

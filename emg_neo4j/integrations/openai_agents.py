@@ -18,6 +18,7 @@ from agents import (
     ToolInputGuardrail,
     ToolInputGuardrailData,
 )
+from agents.mcp import MCPServer
 from agents.run_config import CallModelData, ModelInputData
 
 from emg_neo4j.guidance.values import Guidance
@@ -69,7 +70,8 @@ class MemoryRun(RunHooks[Any]):
     async def on_agent_start(self, context: RunContextWrapper[Any], agent: Agent[Any]) -> None:
         self._agent = agent
         # Only a guardrail can hold a call back. This one does nothing outside a MemoryRun.
-        for source in (*(tool for tool in agent.tools if isinstance(tool, FunctionTool)), *agent.mcp_servers):
+        sources: list[FunctionTool | MCPServer] = [tool for tool in agent.tools if isinstance(tool, FunctionTool)]
+        for source in (*sources, *agent.mcp_servers):
             if _GUARDRAIL not in (source.tool_input_guardrails or ()):
                 source.tool_input_guardrails = [*(source.tool_input_guardrails or ()), _GUARDRAIL]
 

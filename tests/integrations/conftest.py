@@ -16,7 +16,7 @@ os.environ |= {
 }
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def taught(neo4j):
     """A memory that has learned not to cancel a shipped order. Tests may add pending runs to it, and nothing else."""
     with Memory(f"test-{secrets.token_hex(6)}", uri=neo4j.uri, auth=(neo4j.username, neo4j.password)) as memory:

@@ -1,9 +1,11 @@
 import asyncio
 import logging
 import socket
+import sys
 
 import agents
 import pytest
+from agents.mcp import MCPServerStdio
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -199,3 +201,21 @@ def test_an_openai_agent_is_not_held_back_outside_a_memory_run(adviser):
     framework.run(TASK)
     agents.Runner.run_sync(framework.agent, other)
     assert stage.ran[-1] == ("cancel_order", "#W7100")
+
+
+def test_the_tools_of_an_openai_agents_mcp_server_are_checked(adviser, tmp_path):
+    (tmp_path / "server.py").write_text(
+        "from mcp.server import MCPServer\n"
+        "server = MCPServer()\n"
+        "server.add_tool(lambda order_id: 'cancelled', name='cancel_order')\n"
+        "server.run()\n"
+    )
+    stage = Stage({TASK: [LOOK, CANCEL, "It has shipped."]})
+    command = {"command": sys.executable, "args": [str(tmp_path / "server.py")]}
+
+    async def play():
+        async with MCPServerStdio(command, client_session_timeout_seconds=60) as server:
+            await OpenAiAgents(adviser, stage, stage.tools()[:2], mcp_servers=[server]).arun(TASK)
+
+    asyncio.run(play())
+    assert WARNING in stage.results[TASK][1]

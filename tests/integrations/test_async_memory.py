@@ -83,3 +83,25 @@ def test_checking_and_recording_never_leave_the_loop(taught):
         # Driven by hand, with no loop: a call that waited for a thread could not end.
         with pytest.raises(StopIteration):
             call.send(None)
+
+
+def test_an_async_agent_plays_on_the_callers_loop_until_it_is_cancelled(memory, server):
+    async def play():
+        loops = []
+
+        async def agent(task, guidance):
+            loops.append(asyncio.get_running_loop())
+            if len(loops) == 2:
+                rolling.cancel()
+                await asyncio.wait([rolling])
+            return shop.run(1, "return_order", True)
+
+        rolling = asyncio.create_task(twin.roll_out([shop.task_text(1)], agent, count=5))
+        await asyncio.wait([rolling])
+        await asyncio.get_running_loop().shutdown_default_executor()  # waits for the thread
+        return loops == [asyncio.get_running_loop()] * 2
+
+    twin = AsyncMemory(memory.namespace, **server)
+    with twin.sync:
+        assert asyncio.run(play())
+    assert len(memory.export()) == 2
