@@ -26,6 +26,8 @@ Task = TypeVar("Task", bound=str | Mapping[str, Any])
 # Plays one task with some guidance, which may be empty. It returns the reward, or the run.
 Agent = Callable[[Task, Guidance], object]
 
+# The share of episodes that sample evenly. Otherwise a useless strategy with early luck keeps its rivals untried.
+_EXPLORING = 0.25
 _POINTS = 20  # of a learning curve
 _ROOM = 10_000  # tokens: one strategy always fits
 _PAGE = 1000
@@ -108,7 +110,8 @@ def rollouts(
 def _sampled(recaller: Recaller, selection: Selection, rng: random.Random) -> Guidance:
     chances = probabilities(selection.routes())
     options = sorted(chances)
-    (choice,) = rng.choices(options, [chances[option] for option in options])
+    odds = [(1 - _EXPLORING) * chances[option] + _EXPLORING / len(options) for option in options]
+    (choice,) = rng.choices(options, odds)
     items = [] if choice == NO_GUIDANCE else [selection.strategy(choice, chances[choice])]
     return recaller.guidance(selection, items, _ROOM)
 

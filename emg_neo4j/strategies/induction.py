@@ -56,7 +56,7 @@ class Decision(NamedTuple):
 def induce(
     tallies: Sequence[Tally], machines: Mapping[str, Machine], lessons: Sequence[Lesson] = ()
 ) -> tuple[list[Strategy], dict[str, Decision]]:
-    """The strategies, the best supported first, and what was decided of each move."""
+    """The strategies, in the order of their turns, and what was decided of each move."""
     most = max((count for tally in tallies for count in tally.counts.values()), default=0)
     least = min(ENOUGH, 1 + most // _YOUNG)
     decisions: dict[str, Decision] = {}
@@ -67,7 +67,7 @@ def induce(
             decisions[tally.id] = Decision("skip", found)
         else:
             principles.append(found)
-    advised = {(each.tally.machine, each.tally.after, each.error) for each in principles if not each.warns}
+    advised = set()
     groups: dict[str, list[Principle]] = {}
     for principle in sorted(principles, key=lambda each: each.rank):
         tally = principle.tally
@@ -77,6 +77,7 @@ def induce(
             decision = _decide(principle, groups)
         if decision.strategy:
             groups.setdefault(decision.strategy, []).append(principle)
+            advised.add((tally.machine, tally.after, principle.error))
         decisions[tally.id] = decision
     return [_strategy(group) for group in groups.values()], decisions
 

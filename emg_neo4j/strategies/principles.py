@@ -55,8 +55,9 @@ class Principle:
         return level_of(self.confidence)
 
     @property
-    def rank(self) -> tuple[int, float, str]:
-        return SOURCES.index(self.source), -_lead(self.support, self.against), self.tally.id
+    def rank(self) -> tuple[int, bool, float, str]:
+        """Advice comes before warnings, since it may name the same error and say what to do instead."""
+        return SOURCES.index(self.source), self.warns, -_lead(self.support, self.against), self.tally.id
 
     @cached_property
     def error(self) -> str:
