@@ -12,6 +12,7 @@ value part of the text, and its caller must have seen that value in `SHARED_BY` 
 
 import re
 from collections.abc import Callable, Container
+from functools import lru_cache
 from itertools import count
 
 from emg_neo4j.wording import Span, counterpart, is_identifier, words
@@ -64,6 +65,7 @@ def is_private(value: object, name: str = "") -> bool:
     return is_answer(name) or _PERSONAL.search(_CAMEL.sub("_", name).casefold()) is not None
 
 
+@lru_cache(maxsize=1024)
 def placeholder(name: str) -> str:
     return f"<{re.sub(r'[^A-Za-z0-9]+', '_', name).strip('_')[:40] or 'value'}>"
 

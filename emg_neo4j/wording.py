@@ -32,6 +32,7 @@ def is_identifier(word: str) -> bool:
     return _IDENTIFIER.search(word) is not None
 
 
+@lru_cache(maxsize=8192)
 def shape_of(identifier: str) -> str:
     """What identifiers of one kind have in common: "#W0123" and "#W4567" are both "#a9999"."""
     if "@" in identifier:

@@ -45,7 +45,7 @@ def branch_for(live: frozenset[str], cases: Sequence[tuple[frozenset[str], Branc
         for clue, weight in weights.items():
             # The share of the branch's cases that have the clue, less the share of the other cases.
             lift = weight / totals[branch]
-            if lift >= best[0] and (clue in live or len(others) == 1):
+            if round(lift, 6) >= best[0] and (clue in live or len(others) == 1):
                 lift -= sum(having[other].get(clue, 0) for other in others) / sum(totals[o] for o in others)
                 if (rank := (round(lift, 6), clue.startswith("#"), clue in live, clue)) > best:
                     best, chosen = rank, branch if clue in live else others[0]

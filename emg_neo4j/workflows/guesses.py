@@ -1,7 +1,7 @@
 """The commands that are open to a live run, guessed from what it has seen when the agent lists none."""
 
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 
 from emg_neo4j.slots import is_answer, placeholder
 from emg_neo4j.workflows.atlas import Atlas
@@ -11,6 +11,7 @@ from emg_neo4j.workflows.scene import Scene
 
 _NEAREST = 3  # names for one thing
 _MOST_STRANGERS = 12
+_MOST_OPTIONS = 60
 
 
 class Guesses:
@@ -38,7 +39,9 @@ class Guesses:
         if (wanted, any_thing) not in self._options:
             heads = [side[0] for side in readings(wanted)[0]]
             choices = [self._like(part, any_thing) if part in heads else [part] for _, part in wanted.parts]
-            combinations = (parts for parts in product(*choices) if len(set(parts)) == len(parts))
+            combinations = (
+                parts for parts in islice(product(*choices), _MOST_OPTIONS) if len(set(parts)) == len(parts)
+            )
             phrases = (phrase_of(wanted.text(sum(parts, ()))) for parts in combinations)
             self._options[wanted, any_thing] = [phrase for phrase in phrases if self._is_known(phrase)]
         return self._options[wanted, any_thing]

@@ -53,8 +53,13 @@ class Navigator:
     def suggest(self, candidates: Sequence[str | ToolCall] | None = None, limit: int = 5) -> list[Suggestion]:
         """The best next actions. Candidates that no example speaks for are left out."""
         ballots: dict[str, tuple[str | ToolCall, list[tuple[float, str]]]] = {}
+        last: str | ToolCall | None = None
+        ballot: list[tuple[float, str]] = []
         for action, weight, run_id in self._votes(candidates):
-            ballots.setdefault(str(action), (action, []))[1].append((-weight, run_id))
+            # A call gets all its votes in a row, and spelling it out is slow.
+            if action is not last:
+                last, ballot = action, ballots.setdefault(str(action), (action, []))[1]
+            ballot.append((-weight, run_id))
         scores = {text: round(-sum(weight for weight, _ in votes), 9) for text, (_, votes) in ballots.items()}
         suggestions = []
         for text in sorted(scores, key=lambda text: (-scores[text], text))[: max(limit, 0)]:
@@ -68,7 +73,7 @@ class Navigator:
             yield from self._pilot.votes(None)
             yield from self._caller.votes(None)
             return
-        texts = [candidate for candidate in candidates if type(candidate) is str]
+        texts = [candidate for candidate in candidates if isinstance(candidate, str)]
         if texts:
             yield from self._pilot.votes(texts)
         if len(texts) < len(candidates):

@@ -278,3 +278,26 @@ def test_tool_calls_are_ranked_as_candidates(refunds):
     calls = [ToolCall(name="find_user", arguments={"email": f"{name}@mail.org"}) for name in ("eve", "raj")]
     navigator = Navigator("Refund please! Write to raj@mail.org", None, refunds)
     assert navigator.suggest([ToolCall(name="refund"), *calls])[0].action is calls[1]
+
+
+WORDS = ["go", "to", "north", "in", "from", "the", "take", "look", "open", "mug", "1", "f[", "]", "<a@1>", "\n", "İ"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_text_gives_only_candidates_and_no_word_that_is_one_examples_own(run_of, seed):
+    rng = random.Random(seed)
+
+    def text(*extra):
+        return " ".join(rng.choices([*WORDS, *extra], k=rng.randrange(6)))
+
+    for _ in range(20):
+        runs = [
+            run_of(f"do {text(own)}", *((f"take {text(own)}", text(own)) for _ in range(3)), text(), text(), text())
+            for own in ("zed", "zoo", "z123")
+        ]
+        navigator = Navigator(f"do {text()}", text(), [(run, rng.random()) for run in runs])
+        for _ in range(5):
+            candidates = [text() for _ in range(12)]
+            assert all(each.action in candidates for each in navigator.suggest(candidates))
+            assert not any("z" in each.action for each in navigator.suggest())
+            push(navigator, rng.choice(candidates), text())

@@ -1,0 +1,90 @@
+"""The tool calls of a run, and the values that it had seen for their arguments."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from emg_neo4j.graph.actions import CALL, SHELL
+from emg_neo4j.graph.observations import parse_structure
+from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.wording import Span, Words, words
+
+LONGEST_VALUE = 80
+_HISTORY = 4  # calls compared
+_LONGEST_RUN = 200
+_MOST_FIELDS = 2000
+_DEEPEST = 8
+
+Past = tuple[tuple[str, ...], frozenset[str]]
+
+
+class Ledger:
+    def __init__(self, task: str) -> None:
+        self.calls: list[NormalStep] = []
+        self.pasts: dict[int, Past] = {}  # what came before each call that was not refused
+        self.texts: list[Words] = [words(task)]
+        self.fields: dict[str, dict[Any, None]] = {}
+        self.origins: dict[str, str] = {}  # the field in which each value first came
+        self._mentions: dict[str, tuple[Words, Span] | None] = {}
+
+    def observe(self, text: str, field: str = "") -> None:
+        if (structure := parse_structure(text)) is not None:
+            leaves = list(islice(_leaves(structure, field), _MOST_FIELDS))
+        elif field and len(text.split()) == 1:
+            leaves = [(field, text.strip())]
+        else:
+            leaves = []
+            self.texts += [words(text)] if text.strip() and words(text) not in self.texts else []
+        for name, value in leaves:
+            self.origins.setdefault(str(value), name)
+            self.fields.setdefault(name, {})[value] = None
+
+    def push(self, step: NormalStep) -> None:
+        is_call = step.action.type in (CALL, SHELL)
+        if is_call and step.valid:
+            self.pasts[len(self.calls)] = self.history()
+        self.calls += [step] if is_call else []
+        if step.valid:
+            self.observe(step.result, f"{step.action.tool}()" if is_call else "")
+
+    def history(self) -> Past:
+        """The tools of the latest calls, backwards, with "" for the start; and all the tools used."""
+        tools = [self.calls[number].action.tool for number in self.pasts]
+        return (*reversed(tools), "")[:_HISTORY], frozenset(tools)
+
+    def mention(self, value: str) -> tuple[Words, Span] | None:
+        """Where the task or a message of a finished run first has a value."""
+        if value not in self._mentions:
+            spans = ((text, text.find(value)) for text in self.texts)
+            self._mentions[value] = next(((text, span) for text, span in spans if span), None)
+        return self._mentions[value]
+
+    def used(self, name: str, tool: str | None = None) -> list[Any]:
+        """The values that an argument has had, the latest first."""
+        calls = (step for step in reversed(self.calls) if tool is None or step.action.tool == tool)
+        return [step.action.arguments[name] for step in calls if name in step.action.arguments and (tool or step.valid)]
+
+
+_ledgers: WeakKeyDictionary[Run, Ledger] = WeakKeyDictionary()
+
+
+def ledger_of(run: Run) -> Ledger:
+    if (ledger := _ledgers.get(run)) is None:
+        ledger = _ledgers[run] = Ledger(run.task)
+        if any(step.action.tool for step in run.steps):
+            ledger.observe(run.steps[0].observation)
+            for step in run.steps[:_LONGEST_RUN]:
+                ledger.push(step)
+    return ledger
+
+
+def _leaves(value: Any, name: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) and depth < _DEEPEST:
+        for key, item in value.items():
+            yield from _leaves(item, key, depth + 1)
+    elif isinstance(value, list) and depth < _DEEPEST:
+        for item in value:
+            yield from _leaves(item, name, depth + 1)
+    elif isinstance(value, str | int | float) and len(str(value)) <= LONGEST_VALUE:
+        yield name, value
