@@ -3,7 +3,7 @@
     python scripts/bench_mcp.py --data DATA
 
 The runs of two tasks in three are learned, in a namespace that is dropped afterwards. The other tasks are
-asked for, each once, so that no answer comes from a cache. Times are by the wall clock.
+asked for, each once, so that no answer comes from a cache. Times are by the wall clock, so use an idle machine.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import time
 from itertools import chain
 from pathlib import Path
 
+import psutil
 from mcp import Client, StdioServerParameters
 
 from emg_neo4j import Memory, read_trajectories
@@ -44,6 +45,7 @@ async def measure(namespace, asked):
         await timed(client, "recall", {"task": "Put a clean mug on the desk."})
         print(f"first recall answered after {time.perf_counter() - start:.2f} s")
 
+        (server,) = (child for child in psutil.Process().children() if "mcp" in child.cmdline())
         everything = []
         for source, tasks in asked.items():
             queries = {"stated task": [{"task": run.task} for run in tasks]}
@@ -52,9 +54,12 @@ async def measure(namespace, asked):
                 openings = dict.fromkeys(run.steps[0].observation for run in tasks)
                 queries["opening message"] = [{"messages": [{"role": "user", "content": text}]} for text in openings]
             for kind, calls in queries.items():
+                before = sum(server.cpu_times()[:2])
                 times, answers = zip(*[await timed(client, "recall", call) for call in calls], strict=True)
                 served = sum(bool(answer["text"]) for answer in answers)
-                print(f"recall, {source}, {kind}: {summary(times)} ({served} of {len(times)} given guidance)")
+                busy = (sum(server.cpu_times()[:2]) - before) * 1000 / len(times)
+                print(f"recall, {source}, {kind}: {summary(times)}")
+                print(f"    {busy:.1f} ms of the MCP server's CPU each; {served} of {len(times)} given guidance")
                 everything += times
         print(f"recall, all: {summary(everything)}")
 
@@ -85,7 +90,7 @@ def main():
         try:
             memory.ingest(stored)
             memory.learn()
-            print(f"{len(stored)} runs stored; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+            print(f"{len(stored)} runs stored; load average {psutil.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
             asyncio.run(measure(memory.namespace, asked))
         finally:
             memory.drop()

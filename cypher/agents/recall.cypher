@@ -8,17 +8,20 @@ WITH left(space.key, 25) AS scope, COLLECT {
               plain + CASE WHEN c =~ '[\\p{L}\\p{M}\\p{N}]' THEN c ELSE ' ' END) AS plain
   UNWIND split(plain, ' ') AS word
   // Ids and small words say nothing of the kind of task.
-  WITH word WHERE NOT word =~ '.*\\d.*|[a-z]{0,2}|the|and|for|you|your|that|this|with|are|can|have|please|want|need'
+  WITH word WHERE NOT word =~ '.*\\d.*|[a-z]{0,2}' AND NOT word IN split(
+    'about and are but can for from have hello help like need not please that the this want with would you your', ' '
+  )
   RETURN DISTINCT left(word, 16) LIMIT 60
 } AS words
 
-// The five best matches in this namespace, among those that have a good part of the words.
+// The five best matches in this namespace, among those that have a third of the words, and two if there are two.
 CALL (scope, words) {
   WITH scope, words WHERE words <> []
   WITH '+scope:"' + left(scope, 24) + '" +text:(' + reduce(text = '', word IN words | text + word + ' ') + ')' AS search
   CALL db.index.fulltext.queryNodes('emg_task_words', search, {limit: 50}) YIELD node AS task, score
-  WITH task, score, toLower(task.text) AS text
-  WHERE task.namespace = $namespace AND size([word IN words WHERE text CONTAINS left(word, 5)]) >= 0.4 * size(words)
+  WITH task, score, toLower(task.text) AS text WHERE task.namespace = $namespace
+  WITH task, score, size([word IN words WHERE text CONTAINS left(word, 5)]) AS shared
+  WHERE 3 * shared >= size(words) AND shared >= size(words[..2])
   WITH task, score ORDER BY score DESC, task.id LIMIT 5
   RETURN collect({task: task, score: score}) AS matches
 }

@@ -46,7 +46,7 @@ def mcp_server(open_memory: Callable[[], "Memory"], *, read_only: bool = False) 
             await anyio.to_thread.run_sync(tools.close)
 
     instructions = _READING if read_only else _READING + _WRITING
-    server = MCPServer("emg", instructions=instructions, lifespan=lifespan, log_level="WARNING")
+    server = MCPServer("emg", instructions=instructions, lifespan=lifespan, log_level=None)
     offered: list[tuple[Callable[..., Any], str, ToolAnnotations]] = [
         (tools.recall, "Recall guidance", _READS),
         (tools.check, "Check an action", _READS),

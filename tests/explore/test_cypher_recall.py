@@ -51,7 +51,7 @@ def test_a_value_inside_a_slot_is_not_shown(recall, memory, driver):
     assert "Use <place>, as 1 < 2, on <object>." in texts(recall(namespace=memory.namespace)).splitlines()
 
 
-@pytest.mark.parametrize("task", ["Translate this sonnet into Portuguese, in order.", "", "the of", "*", "*:*", "退款"])
+@pytest.mark.parametrize("task", ["Order a taxi.", "", "the of", "*", "*:*", "退款"])
 def test_an_unrelated_text_gets_nothing(recall, task):
     assert recall(task) == []
 

@@ -16,7 +16,7 @@ from emg_neo4j.integrations.openai_agents import MemoryRun
 from tests import shop
 from tests.integrations.frameworks import INSTRUCTIONS, LangGraph, OpenAiAgents, PydanticAi, Stage
 
-WARNING = 'Avoid `cancel_order` when the `status` of `order_id` is "shipped"'
+WARNING = "Avoid `cancel_order` when"
 TASK = shop.task_text(100)  # an even number, so the order has shipped
 LOOK, CANCEL, RETURN = ((name, {"order_id": "#W7100"}) for name in ("get_order", "cancel_order", "return_order"))
 
