@@ -144,7 +144,7 @@ class Proposer:
     @cached_property
     def _frontier(self) -> Phrase | None:
         """The move to the place that has been searched least, unless all have been searched enough."""
-        scene, moves = self._scene, self._menu.moves
+        scene, moves = self._scene, self._moves
         ranks = {
             move: (scene.visits[place] if place else 0, place in scene.sightings, move.order)
             for move, place in moves.items()
@@ -153,9 +153,20 @@ class Proposer:
         best = min(ranks, key=ranks.__getitem__, default=None)
         return best if best and ranks[best][0] < _MOST_VISITS else None
 
+    @cached_property
+    def _moves(self) -> dict[Phrase, Name | None]:
+        """The open moves, and those that will be open once a door is."""
+        moves, scene = dict(self._menu.moves), self._scene
+        for move, opener in self._atlas.openers.items():
+            place = self._atlas.leads_to(move, scene)
+            is_barred = move not in moves and (place is None or place not in moves.values())
+            if is_barred and opener not in scene.tried and self._menu.offers(opener):
+                moves[move] = place
+        return moves
+
     def _toward(self, place: Name) -> Phrase | None:
         if place not in self._ways:
-            self._ways[place] = self._atlas.toward(place, self._menu.moves, self._scene)
+            self._ways[place] = self._atlas.toward(place, self._moves, self._scene)
         return self._ways[place]
 
     def _moving(self, move: Phrase, confidence: float) -> Iterator[tuple[Phrase, float]]:
@@ -163,7 +174,8 @@ class Proposer:
         if opener and opener not in self._scene.tried and self._menu.offers(opener):
             yield opener, confidence
             confidence /= 2
-        yield move, confidence
+        if move in self._menu.moves:
+            yield move, confidence
 
     @cached_property
     def _opener(self) -> Phrase | None:

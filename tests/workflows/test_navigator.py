@@ -301,3 +301,11 @@ def test_any_text_gives_only_candidates_and_no_word_that_is_one_examples_own(run
             assert all(each.action in candidates for each in navigator.suggest(candidates))
             assert not any("z" in each.action for each in navigator.suggest())
             push(navigator, rng.choice(candidates), text())
+
+
+def test_it_opens_the_door_to_a_place_that_is_not_yet_on_offer(run_of):
+    example = run_of("feed the cat", "open door to yard", "go to yard", "feed cat", opening="You are in a hall.")
+    navigator = Navigator("feed the cat", "You are in a hall.", [(example, 1.0)])
+    assert [each.action for each in navigator.suggest(["open door to attic", "open door to yard"])] == [
+        "open door to yard"
+    ]
