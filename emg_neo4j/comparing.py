@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -30,7 +29,7 @@ def compare_runs(
     paired = []
     for _, task in sorted(tasks.items(), key=lambda item: (min(run.task for run in item[1]), item[0])):
         if len({run.success for run in task}) == 2:
-            paired.append([replace(run, trajectory=redactor.run(run.trajectory)) for run in task])
+            paired.append([run.rewritten(redactor.run) for run in task])
         else:
             skipped["failed, with no success of the task to compare with"] += sum(not run.success for run in task)
     comparisons = []

@@ -106,9 +106,7 @@ def ingest(
             if trajectory.success is None and not pending:
                 refused.refuse("no outcome", f"run {number} has no outcome: give one, or pass pending=True")
                 continue
-            # The id comes first, so that it does not change with the rules of redaction.
-            run = Run.of(trajectory, profile, origins)
-            yield Prepared.of(replace(run, trajectory=redactor.run(run.trajectory)), space)
+            yield Prepared.of(Run.of(trajectory, profile, origins).rewritten(redactor.run), space)
 
     return store_runs(space, prepared(), restore=restore, progress=progress, refused=refused)
 

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
+from emg_neo4j.errors import InputError
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.guidance.episode import Episode, Journal
 from emg_neo4j.guidance.feedback import Feedback, give_feedback
@@ -93,6 +94,8 @@ class Memory:
 
         `pending` accepts runs with no outcome, and `restore` runs that were forgotten.
         """
+        if isinstance(runs, str | PathLike):
+            raise InputError("ingest takes runs, not a path: pass read_trajectories(path).")
         many = [runs] if isinstance(runs, Trajectory | Mapping) else runs
         return ingest(self._space, many, self._redactor, pending=pending, restore=restore, progress=progress)
 
@@ -232,7 +235,7 @@ class Memory:
 
     def import_archive(self, path: str | PathLike[str], *, progress: Progress = silent) -> IngestReport:
         """Add what `export_archive` wrote, and learn from it."""
-        report, forgotten = archive.read_archive(self._space, Path(path), progress)
+        report, forgotten = archive.read_archive(self._space, Path(path), self._redactor, progress)
         with self._learner(progress) as learner:
             forgetting.forget_runs(learner, forgotten)
             learn(learner, self._strategies)

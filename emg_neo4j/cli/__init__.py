@@ -1,6 +1,7 @@
 """The `emg` command. Each command imports what it needs when it runs, so that `emg --help` is quick."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -42,6 +43,8 @@ app.add_typer(server.app, name="server")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show every character of a log
     try:
         app(prog_name="emg")
     except EmgError as error:

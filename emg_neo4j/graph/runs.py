@@ -1,6 +1,7 @@
 """A run with its identity settled and its steps normalized: what all later layers work on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from emg_neo4j.graph.actions import Action, fold, normalize_action
@@ -38,6 +39,10 @@ class Run:
         if run.origin is None:
             run = run.with_origin((origins or Origins()).of(run.to_record()))
         return cls(digest(task, run.origin), task, run, profile)
+
+    def rewritten(self, rewrite: Callable[[Trajectory], Trajectory]) -> "Run":
+        """The run with other texts but the same ids, so that its identity does not change with the redaction rules."""
+        return replace(self, trajectory=rewrite(self.trajectory))
 
     @property
     def task(self) -> str:

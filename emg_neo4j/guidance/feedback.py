@@ -45,7 +45,7 @@ def give_feedback(
 
     def work(transaction: Transaction) -> Feedback:
         # The lock is held, so these weights are the latest, and stay so until this commits.
-        shelf.adopt(transaction.state)
+        shelf.adopt(transaction.state, transaction)
         earlier = transaction.get("feedback", [report]).get(report, {})
         undone = dict(zip(earlier.get("weights", ()), earlier.get("changes", ()), strict=True))
         weights = ChainMap({name: shelf.weights.get(name, 0) - undone[name] for name in undone}, shelf.weights)

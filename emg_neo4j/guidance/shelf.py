@@ -10,7 +10,7 @@ from emg_neo4j.guidance.overrides import Override
 from emg_neo4j.lessons import Lesson, Rulebook
 from emg_neo4j.similarity.index import TaskIndex
 from emg_neo4j.store.database import Row
-from emg_neo4j.store.namespace import Namespace, State
+from emg_neo4j.store.namespace import Namespace, Queries, State
 from emg_neo4j.store.runs import RunCache
 
 _CACHED_TASKS = 2000
@@ -79,7 +79,7 @@ class Shelf:
 
     def refresh(self) -> State:
         state = self.space.state()
-        self.adopt(state)
+        self.adopt(state, self.space)
         return state
 
     def tasks(self, ids: Sequence[str]) -> dict[str, Row]:
@@ -89,7 +89,8 @@ class Shelf:
             cached.update((task["id"], task) for task in self.space.column("recall/tasks", ids=missing))
         return {task: cached[task] for task in ids if task in cached}
 
-    def adopt(self, state: State) -> None:
+    def adopt(self, state: State, source: Queries) -> None:
+        """Catch up with a state, from where it was read: another member of a cluster may not have reached it."""
         with self._lock:
             old = self.state
             if old is None or old.epoch != state.epoch:
@@ -98,15 +99,15 @@ class Shelf:
             elif state.revision < old.revision:
                 return  # another thread has already seen a later one
             if state.advice != old.advice:
-                self.advice = self._fetch_advice()
-            for nodes in self.space.changes("weights", ["value"], old.weights, state.weights):
+                self.advice = self._fetch_advice(source)
+            for nodes in source.changes("weights", ["value"], old.weights, state.weights):
                 self.weights.update(nodes)
             if (state.epoch, state.learned) != (old.epoch, old.learned) or len(self._tasks) > _CACHED_TASKS:
                 self._tasks = {}
             self.state = state
 
-    def _fetch_advice(self) -> Advice:
-        nodes = {row["kind"]: row["nodes"] for row in self.space.run("recall/shelf")}
+    def _fetch_advice(self, source: Queries) -> Advice:
+        nodes = {row["kind"]: row["nodes"] for row in source.run("recall/shelf")}
         return Advice(
             self.advice.approved_only,
             {node["id"]: Lesson.model_validate(node) for node in nodes["lesson"]},

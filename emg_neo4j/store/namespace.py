@@ -75,6 +75,14 @@ class Queries:
                 return
             after = page[-1]["id"]
 
+    def changes(self, feed: str, properties: list[str], after: int, until: int) -> Iterator[list[Any]]:
+        """Pages of [id, *properties] for the nodes of a feed that changed between two revisions."""
+        while after < until:
+            window = {"after": after, "until": until, "limit": _CHANGES}
+            (page,) = self.run("namespace/changes", feed=feed, properties=properties, **window)
+            yield page["nodes"]
+            after = page["last"]
+
     def count(self, prefix: str) -> int:
         return int(self.column("namespace/count", prefix=prefix)[0])
 
@@ -148,14 +156,6 @@ class Namespace(Queries):
     def blank_state(self) -> State:
         """The state of a namespace in which nothing was ever written."""
         return State(rules=self.rules) if self.rules else State()
-
-    def changes(self, feed: str, properties: list[str], after: int, until: int) -> Iterator[list[Any]]:
-        """Pages of [id, *properties] for the nodes of a feed that changed between two revisions."""
-        while after < until:
-            window = {"after": after, "until": until, "limit": _CHANGES}
-            (page,) = self.run("namespace/changes", feed=feed, properties=properties, **window)
-            yield page["nodes"]
-            after = page["last"]
 
     def profile_in(self, state: State) -> Profile:
         """The stored profile, which this client's own must not contradict."""

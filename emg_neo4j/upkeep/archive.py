@@ -19,6 +19,7 @@ from emg_neo4j.guidance.feedback import add_to_weights
 from emg_neo4j.guidance.overrides import Override
 from emg_neo4j.ingestion import IngestReport, Prepared, store_runs
 from emg_neo4j.progress import Progress
+from emg_neo4j.redaction import Redactor
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import PRIMARY_KINDS, Namespace, Transaction
 from emg_neo4j.store.runs import run_of
@@ -70,7 +71,9 @@ def write_archive(space: Namespace, file: TextIO) -> dict[str, int]:
     return {kind: count for kind, count in counts.items() if kind not in ("emg_archive", "end")}
 
 
-def read_archive(space: Namespace, path: Path, progress: Progress) -> tuple[IngestReport, list[str]]:
+def read_archive(
+    space: Namespace, path: Path, redactor: Redactor, progress: Progress
+) -> tuple[IngestReport, list[str]]:
     """Add an archive to the namespace, once all of it has been checked. Doing so twice changes nothing.
 
     Also returns the runs here that the archive says were forgotten.
@@ -85,7 +88,7 @@ def read_archive(space: Namespace, path: Path, progress: Progress) -> tuple[Inge
 
     def prepared() -> Iterable[Prepared]:
         for _, _, fields in _lines(path, "run"):
-            run = Prepared.of(_run(fields, profile), space)
+            run = Prepared.of(_run(fields, profile).rewritten(redactor.run), space)
             run.row["properties"] |= {name: fields.get(name) for name in _OF_A_RUN}
             yield run
 
