@@ -7,7 +7,7 @@ from emg_neo4j.learning.rebuilding import delete_some
 from emg_neo4j.learning.studies import BORROWABLE
 from emg_neo4j.store.namespace import Transaction
 from emg_neo4j.strategies import StrategySettings
-from emg_neo4j.strategies.machine import Machine, load_machine
+from emg_neo4j.strategies.machine import Machine, chosen_machine
 from emg_neo4j.strategies.method import Method
 from emg_neo4j.text import digest
 
@@ -23,9 +23,7 @@ def settle_method(learner: Learner, settings: StrategySettings) -> Method:
     if chosen := row["method"]:
         machine = Machine.model_validate_json(chosen["machine"]) if chosen["machine"] else None
         stored = Method(machine=machine, similarity=chosen["similarity"])
-    machine = stored.machine
-    if settings.machine is not None:
-        machine = None if str(settings.machine) == "auto" else load_machine(settings.machine)
+    machine = stored.machine if settings.machine is None else chosen_machine(settings.machine)
     similarity = stored.similarity if settings.similarity is None else settings.similarity
     method = Method(machine=machine, similarity=similarity)
     if method.key != stored.key or method.key != (row["mapped"] or _DEFAULT.key):

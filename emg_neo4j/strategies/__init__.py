@@ -26,3 +26,7 @@ class StrategySettings:
             raise InputError("The LLM's endpoint must start with http:// or https://.")
         if self.similarity is not None and not 0 <= self.similarity <= 1:
             raise InputError("similarity must be between 0 and 1.")
+        if self.machine is not None:
+            from emg_neo4j.strategies.machine import chosen_machine
+
+            chosen_machine(self.machine)  # a faulty file is refused now, and not after the other stages of learning

@@ -15,6 +15,7 @@ from emg_neo4j.text import digest
 from emg_neo4j.trajectory import Frozen, validated
 
 START, END = "start", "end"
+# Stored paths are made of their states, so a change to either calls for a new NORMALIZATION_VERSION.
 BUILT_IN = ("acting", "answering")
 
 Part = Literal["thought", "action", "result"]
@@ -105,6 +106,11 @@ def action_name(label: str) -> str:
 
 def _pattern(patterns: tuple[str, ...]) -> re.Pattern[str] | None:
     return re.compile("|".join(f"(?:{each})" for each in patterns), re.IGNORECASE) if patterns else None
+
+
+def chosen_machine(choice: str | PathLike[str]) -> Machine | None:
+    """None stands for the built-in machine that suits each run."""
+    return None if str(choice) == "auto" else load_machine(choice)
 
 
 def load_machine(source: str | PathLike[str]) -> Machine:

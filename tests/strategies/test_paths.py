@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from emg_neo4j import Trajectory
 from emg_neo4j.errors import InputError
-from emg_neo4j.strategies.machine import BUILT_IN, START, built_in, load_machine, state_name
+from emg_neo4j.strategies import StrategySettings
+from emg_neo4j.strategies.machine import BUILT_IN, START, built_in, state_name
 from emg_neo4j.strategies.paths import LONGEST_PATH, tidied
 from tests import shop
 from tests.strategies import quiz
@@ -70,4 +71,4 @@ def test_a_faulty_machine_is_refused_with_its_file_and_the_cause(tmp_path, body,
     file = tmp_path / "mine.toml"
     file.write_text(f'name = "mine"\nfirst = ["a"]\n{body}')
     with pytest.raises(InputError, match=rf"mine\.toml: .*({cause})"):
-        load_machine(file)
+        StrategySettings(machine=file)
