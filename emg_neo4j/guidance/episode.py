@@ -83,9 +83,10 @@ class Episode:
             self._navigator = Navigator(self._journal.task, self._journal.observation, examples, self._profile)
             for event in self._seen:
                 _tell(self._navigator, event)
-        actions = [each if isinstance(each, str) else _action(each) for each in candidates or ()]
-        suggestions = self._navigator.suggest(None if candidates is None else actions, limit)
-        return sorted(suggestions, key=lambda suggestion: self._will_be_refused(suggestion.action))
+        if candidates is not None:
+            # Candidates are what the environment allows now, which it knows better than any lesson.
+            return self._navigator.suggest([_action(each) for each in candidates], limit)
+        return sorted(self._navigator.suggest(None, limit), key=lambda each: self._will_be_refused(each.action))
 
     def record(
         self,
@@ -185,4 +186,4 @@ def _tell(listener: Watch | Navigator, event: NormalStep | str) -> None:
 
 
 def _action(action: ActionLike) -> str | ToolCall:
-    return action if isinstance(action, str | ToolCall) else validated(ToolCall, action)
+    return action if isinstance(action, (str, ToolCall)) else validated(ToolCall, action)
