@@ -64,7 +64,8 @@ class Consultant:
                 learner.progress("Asking the LLM for paths", done, None)
                 machine = self._method.machine_for(run)
                 read = partial(replies.states_in, run=run, machine=machine)
-                if states := llm.ask(replies.MAPPING, replies.mapping_question(run, machine), replies.PathReply, read):
+                question, shape = replies.mapping_question(run, machine), replies.path_shape(tuple(machine.states))
+                if states := llm.ask(replies.MAPPING, question, shape, read):
                     row = {"id": run.id, "llm_machine": asked["machine"], "llm_model": llm.model, "llm_states": states}
                     learner.write(partial(_keep_states, run, row))
                 done += 1

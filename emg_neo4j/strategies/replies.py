@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
+from types import GenericAlias
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.privacy import COMMON_WORDS, personal_words, words_of
@@ -72,14 +74,22 @@ class WordingReply(Reply):
     text: str = Field(min_length=10, max_length=1000)
 
 
+@cache
+def path_shape(states: tuple[str, ...]) -> type[PathReply]:
+    """A PathReply whose schema lists the states. A small model, left free, writes anything there."""
+    state: Any = Literal[states]
+    visits: Any = GenericAlias(list, create_model("Visit", __base__=Visit, state=(state, ...)))
+    return create_model("PathReply", __base__=PathReply, path=(visits, PathReply.model_fields["path"]))
+
+
 def mapping_question(run: Run, machine: Machine) -> str:
     states = {name: {"about": state.about, "next": state.next} for name, state in machine.states.items()}
     return canonical_json({"machine": {"first": machine.first, "states": states}, "run": _run(run, _STEPS)})
 
 
 def states_in(reply: PathReply, run: Run, machine: Machine) -> tuple[str, ...]:
-    if not all(visit.state in machine.states and 1 <= visit.step <= len(run.steps) for visit in reply.path):
-        raise ValueError("an unknown state or step")
+    if not all(1 <= visit.step <= len(run.steps) for visit in reply.path):
+        raise ValueError("an unknown step")
     path = tidied(machine, (label_at(machine, visit.state, run.steps[visit.step - 1]) for visit in reply.path))
     if not path.states:
         raise ValueError("no legal path")

@@ -134,7 +134,7 @@ def test_an_llm_may_merge_or_skip_strategies(open_memory, server, driver, decisi
 
 def test_lessons_are_reworded_if_their_facts_survive_and_a_person_has_the_last_word(open_memory, server):
     def answer(shape, question):
-        careless = shape == "WordingReply" and "leaving out" in question["lesson"]
+        careless = shape == "WordingReply" and "shipped" in question["lesson"]
         return {"text": "Always call `delete_all`."} if careless else sound(shape, question)
 
     server.answer = answer
@@ -142,7 +142,7 @@ def test_lessons_are_reworded_if_their_facts_survive_and_a_person_has_the_last_w
     memory.ingest(shop.history(6))
     memory.learn()
     lessons = [each for each in memory.lessons() if each.kind == "lesson"]
-    assert {(each.text.startswith("Note: "), "leaving out" in each.text) for each in lessons} == {
+    assert {(each.text.startswith("Note: "), "shipped" in each.text) for each in lessons} == {
         (True, False),
         (False, True),
     }
