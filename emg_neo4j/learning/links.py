@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from emg_neo4j.learning.learner import Learner
-from emg_neo4j.similarity.index import Match, cutoff_of
+from emg_neo4j.similarity.index import LINKS, SIMILAR, Links
 from emg_neo4j.similarity.template import SAMPLE, template_of, without_template
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import Transaction
@@ -52,28 +52,29 @@ def set_vectors(learner: Learner, rows: list[Row], transaction: Transaction) -> 
 def _relink_around(tasks: list[str], transaction: Transaction) -> None:
     """These tasks moved or went, so the links to them may be replaced by weaker ones."""
     linked = transaction.run("learn/linked_from", ids=tasks)
-    transaction.queue("relink", (task["id"] for task in linked))
+    transaction.queue("link", (task["id"] for task in linked))
     neighbours_changed(linked, transaction)
     transaction.new_epoch()
 
 
 def link_tasks(learner: Learner) -> None:
-    """Link new tasks, then link afresh the older ones that a new one has come close to."""
-    linked: set[str] = set()
-    for stage, title in (("link", "Linking similar tasks"), ("relink", "Linking their neighbours")):
-        for batch in learner.batches(stage, title, 512):
-            links, reached = learner.index.link(learner.state, batch.ids)
-            linked.update(links)
-            learner.write(partial(_set_links, links, reached - linked if stage == "link" else set()), batch)
+    """Link tasks to their most similar, and offer them to the other tasks that they have come close to."""
+    waiting = [todo["id"] for page in learner.space.pages("todo/link", 5000) for todo in page]
+    for batch in learner.batches("link", "Linking similar tasks", 512) if waiting else ():
+        links, offers = learner.index.link(learner.state, batch.ids, waiting)
+        linked = learner.write(partial(_set_links, links, offers), batch)
+        learner.index.set_cutoffs({task["id"]: task["cutoff"] for task in linked})
 
 
-def _set_links(links: dict[str, list[Match]], reached: set[str], transaction: Transaction) -> None:
+def _set_links(links: Links, offers: Links, transaction: Transaction) -> list[Row]:
     rows = [
-        {"id": task, "cutoff": cutoff_of(near), "similar": [list(match) for match in near]}
-        for task, near in links.items()
+        {"id": task, "similar": [list(match) for match in near], "replace": tasks is links}
+        for tasks in (links, offers)
+        for task, near in tasks.items()
     ]
-    neighbours_changed(transaction.run("learn/link", tasks=rows), transaction)
-    transaction.run("todo/relink", ids=sorted(reached), linked=list(links))
+    linked = transaction.run("learn/link", tasks=rows, links=LINKS, least=SIMILAR)
+    neighbours_changed([task for task in linked if task["changed"]], transaction)
+    return linked
 
 
 def neighbours_changed(tasks: Sequence[Row], transaction: Transaction) -> None:

@@ -4,7 +4,8 @@ A vector index shared by all namespaces is approximate, and starves a small name
 """
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numkong
@@ -28,6 +29,9 @@ _CELLS = 2_000_000  # scores held at once
 class Match(NamedTuple):
     task: str
     score: float
+
+
+Links = dict[str, list[Match]]
 
 
 class _Table:
@@ -129,28 +133,33 @@ class TaskIndex:
             nearest.sort(key=lambda task: -found[task] - bonus[task])
         return [Match(task, found[task]) for task in nearest[:count]]
 
-    def link(self, state: State, tasks: Iterable[str]) -> tuple[dict[str, list[Match]], set[str]]:
-        """The most similar tasks of each of these, and the other tasks whose own they may now be among."""
-        links: dict[str, list[Match]] = {}
+    def link(self, state: State, tasks: Iterable[str], waiting: Iterable[str]) -> tuple[Links, Links]:
+        """The most similar tasks of each of these, and for other tasks, which of these may now be among theirs.
+
+        The `waiting` tasks are about to be linked in full, so they are left out of the second.
+        """
+        links: Links = {}
+        offers: Links = defaultdict(list)
         with self._lock:
             self._sync(state)
             table = self._texts
             rows = [table.rows[task] for task in tasks if task in table.rows]
-            reached = np.zeros(len(table.ids), bool)
+            cutoffs = self._cutoffs.copy()
+            cutoffs[[table.rows[task] for task in waiting if task in table.rows]] = np.inf
             step = max(1, _CELLS // max(1, len(table.ids)))
-            for start in range(0, len(rows), step):
-                block = rows[start : start + step]
+            for block in (rows[start : start + step] for start in range(0, len(rows), step)):
                 for row, scores in zip(block, table.scores(table.vectors(block)), strict=True):
                     scores[row] = -1
-                    near = links[table.ids[row]] = table.best(scores, LINKS, SIMILAR)
-                    self._cutoffs[row] = cutoff_of(near)
-                    reached |= scores >= self._cutoffs
-            return links, {table.ids[row] for row in np.flatnonzero(reached)} - links.keys()
+                    links[table.ids[row]] = table.best(scores, LINKS, SIMILAR)
+                    for other in np.flatnonzero(scores >= cutoffs).tolist():
+                        offers[table.ids[other]].append(Match(table.ids[row], round(float(scores[other]), _DIGITS)))
+        return links, offers
 
-
-def cutoff_of(links: Sequence[Match]) -> float:
-    """The score that another task needs to be among these."""
-    return links[-1].score if len(links) == LINKS else SIMILAR
+    def set_cutoffs(self, cutoffs: Mapping[str, float]) -> None:
+        with self._lock:
+            rows = self._texts.rows
+            known = {rows[task]: cutoff for task, cutoff in cutoffs.items() if task in rows}
+            self._cutoffs[list(known)] = list(known.values())
 
 
 def _inverse_lengths(vectors: Vectors) -> NDArray[np.float32]:
