@@ -155,6 +155,7 @@ class AsyncMemory(_Wrapper[Memory]):
     recall = _awaitable(Memory.recall)
     episode = _opening(Memory.episode)
     resume = _opening(Memory.resume)
+    check = _awaitable(Memory.check)
     feedback = _awaitable(Memory.feedback)
     train = _playing(Memory.train)
     roll_out = _playing(Memory.roll_out)

@@ -224,7 +224,7 @@ def _add(transaction: Transaction, batch: Sequence[Prepared]) -> None:
     ]
     transaction.run("runs/add_graphs", graphs=graphs)
     transaction.queue("template", ["all"] * any(task["long"] for task in reworded))
-    transaction.queue("embed", (task["id"] for task in reworded))
+    transaction.queue("embed", (task["id"] for task in reworded if task["embedded"]))
     transaction.queue("outline", tasks)
 
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from emg_neo4j.errors import InputError
 from emg_neo4j.graph.profile import Profile
-from emg_neo4j.guidance.episode import Episode, Journal
+from emg_neo4j.guidance.alone import check_alone
+from emg_neo4j.guidance.episode import ActionLike, Episode, Journal, action_of
 from emg_neo4j.guidance.feedback import Feedback, give_feedback
 from emg_neo4j.guidance.poller import Poller
 from emg_neo4j.guidance.recall import Query, Recaller
@@ -22,6 +23,7 @@ from emg_neo4j.ingestion import IngestReport, ingest
 from emg_neo4j.learning.learner import Learner
 from emg_neo4j.learning.pipeline import LearnReport, learn
 from emg_neo4j.learning.rebuilding import begin_rebuilding
+from emg_neo4j.lessons import Caution
 from emg_neo4j.progress import Progress, silent
 from emg_neo4j.readers import user_turns
 from emg_neo4j.redaction import Redactor, Rule
@@ -132,6 +134,10 @@ class Memory:
     def resume(self, saved: str | bytes) -> Episode:
         """Take up an episode from what its `dumps` returned, in this process or another."""
         return self._episode(Journal.load(saved, self.namespace))
+
+    def check(self, action: ActionLike) -> Caution | None:
+        """The caution that holds for an action whatever came before it. An episode knows the run, and catches more."""
+        return check_alone(self._shelf, action_of(action))
 
     def feedback(self, guidance_id: str, reward: float, baseline: float | None = None) -> Feedback:
         """Say how a run that had this guidance went. `baseline` is the reward without it, if that is known."""

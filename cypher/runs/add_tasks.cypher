@@ -5,4 +5,4 @@ MERGE (task:Emg {key: $scope + 'task/' + row.id})
                 task.namespace = $namespace, task.scope = left($scope, 24)
 WITH task, row WHERE task.text IS NULL OR row.text < task.text
 SET task.text = row.text, task.long = row.long
-RETURN row.id AS id, row.long AS long
+RETURN row.id AS id, row.long AS long, task.embedding IS NOT NULL AS embedded

@@ -74,7 +74,7 @@ class Episode:
 
     def check(self, action: ActionLike) -> Caution | None:
         """A warning if the action will be refused, repeats a loop, or sank similar runs."""
-        return self._watch.check(_action(action), self._recaller.shelf.advice.rulebook)
+        return self._watch.check(action_of(action), self._recaller.shelf.advice.rulebook)
 
     def suggest(self, candidates: Sequence[ActionLike] | None = None, *, limit: int = 5) -> list[Suggestion]:
         """What to do next, best first. The first call fetches the runs to follow."""
@@ -85,7 +85,7 @@ class Episode:
                 _tell(self._navigator, event)
         if candidates is not None:
             # Candidates are what the environment allows now, which it knows better than any lesson.
-            return self._navigator.suggest([_action(each) for each in candidates], limit)
+            return self._navigator.suggest([action_of(each) for each in candidates], limit)
         return sorted(self._navigator.suggest(None, limit), key=lambda each: self._will_be_refused(each.action))
 
     def record(
@@ -185,5 +185,5 @@ def _tell(listener: Watch | Navigator, event: NormalStep | str) -> None:
         listener.push(event)
 
 
-def _action(action: ActionLike) -> str | ToolCall:
+def action_of(action: ActionLike) -> str | ToolCall:
     return action if isinstance(action, (str, ToolCall)) else validated(ToolCall, action)

@@ -113,11 +113,11 @@ class Tools:
         Call it before an action that changes something. Give `task` and all `steps` so far (an empty list if this
         is the first), or `messages`. With neither, only mistakes that show in the action itself are found.
         """
-        from emg_neo4j.integrations.checking import check_after, check_alone
+        from emg_neo4j.integrations.checking import check_after
 
         proposed = validated(Step, {"action": action if isinstance(action, str) else action.model_dump()})
         if steps is None and not messages:
-            caution = check_alone(self.memory, proposed.action)
+            caution = self.memory.check(proposed.action)
             clear = "Nothing speaks against the action itself. Give `task` and `steps` to check it in context."
         else:
             task, taken = _run_of(task, steps, messages, then=proposed)

@@ -25,21 +25,35 @@ def _set_template(template: tuple[str, ...], transaction: Transaction) -> None:
 
 
 def embed_tasks(learner: Learner) -> None:
+    """A task whose runs are all pending or retired has no vector, or it would crowd out those that teach."""
     for batch in learner.batches("embed", "Embedding tasks", 256):
-        learner.embedding.check(learner.state)
         tasks = learner.space.run("learn/task_texts", ids=batch.ids)
-        texts = [without_template(task["text"], learner.state.template) for task in tasks]
-        vectors = learner.embedding.of(texts) if texts else ()
-        rows = [{"id": task["id"], "embedding": vector.tobytes()} for task, vector in zip(tasks, vectors, strict=True)]
-        moved = [task["id"] for task in tasks if task["embedded"]]
-        learner.write(partial(_set_embeddings, learner, rows, moved), batch)
+        rows = []
+        if teaching := [task for task in tasks if task["teaches"]]:
+            learner.embedding.check(learner.state)
+            vectors = learner.embedding.of(
+                [without_template(task["text"], learner.state.template) for task in teaching]
+            )
+            rows = [
+                {"id": task["id"], "embedding": vector.tobytes()}
+                for task, vector in zip(teaching, vectors, strict=True)
+            ]
+        learner.write(
+            partial(_set_embeddings, learner, rows, [task["id"] for task in tasks if task["embedded"]]), batch
+        )
 
 
 def _set_embeddings(learner: Learner, rows: list[Row], moved: list[str], transaction: Transaction) -> None:
-    set_vectors(learner, rows, transaction)
-    transaction.queue("link", (row["id"] for row in rows))
     if moved:
-        _relink_around(moved, transaction)
+        # The links to these tasks may now be replaced by weaker ones, which only a full search finds.
+        linked = transaction.run("learn/linked_from", ids=moved)
+        transaction.run("learn/unlink", ids=moved)
+        transaction.queue("link", (task["id"] for task in linked))
+        neighbours_changed([*linked, *({"id": task, "borrows": True} for task in moved)], transaction)
+        transaction.new_epoch()
+    if rows:
+        set_vectors(learner, rows, transaction)
+        transaction.queue("link", (row["id"] for row in rows))
 
 
 def set_vectors(learner: Learner, rows: list[Row], transaction: Transaction) -> None:
@@ -47,14 +61,6 @@ def set_vectors(learner: Learner, rows: list[Row], transaction: Transaction) -> 
     transaction.announce("vectors")
     if not transaction.state.probe:
         transaction.update(embedder=learner.embedding.name, probe=learner.embedding.probe)
-
-
-def _relink_around(tasks: list[str], transaction: Transaction) -> None:
-    """These tasks moved or went, so the links to them may be replaced by weaker ones."""
-    linked = transaction.run("learn/linked_from", ids=tasks)
-    transaction.queue("link", (task["id"] for task in linked))
-    neighbours_changed(linked, transaction)
-    transaction.new_epoch()
 
 
 def link_tasks(learner: Learner) -> None:
@@ -93,8 +99,6 @@ def drop_empty_tasks(learner: Learner) -> bool:
 
 def _drop(ids: list[str], transaction: Transaction) -> bool:
     if empty := transaction.column("forget/empty_tasks", ids=ids):
-        _relink_around(empty, transaction)
-        transaction.run("learn/share", tasks=[{"id": task} for task in empty])
         transaction.delete("task", empty)
         transaction.queue("template", ["all"])
     return bool(empty)

@@ -30,14 +30,14 @@ def learn(learner: Learner, settings: StrategySettings, *, exact: bool = False) 
     if learner.state.rebuilding or learner.state.normalization < NORMALIZATION_VERSION:
         start_afresh(learner)
     while True:
+        outline_tasks(learner)
         find_template(learner)
         embed_tasks(learner)
         link_tasks(learner)
-        outline_tasks(learner)
         share_workflows(learner)
         study_tasks(learner, exact)
         learn_topics(learner)
         induce_strategies(learner, settings)
-        # The tasks that were linked to a dropped one now have work queued.
+        # Without the dropped tasks, the template may be another.
         if not drop_empty_tasks(learner):
             return LearnReport(**learner.counts, skipped=dict(sorted((+learner.skipped).items())))

@@ -56,7 +56,7 @@ def _reset(transaction: Transaction) -> None:
 
 def _reset_tasks(ids: list[str], transaction: Transaction) -> None:
     transaction.run("learn/reset_tasks", ids=ids)
-    for stage in ("embed", "outline", "drop"):
+    for stage in ("outline", "drop"):
         transaction.queue(stage, ids)
 
 

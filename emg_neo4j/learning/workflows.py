@@ -35,6 +35,8 @@ def _outlines(profile: Profile, tasks: list[Row]) -> list[Row]:
 
 
 def _set_outlines(rows: list[Row], transaction: Transaction) -> None:
+    tasks = transaction.run("learn/task_texts", ids=[row["id"] for row in rows])
+    transaction.queue("embed", (task["id"] for task in tasks if task["teaches"] != task["embedded"]))
     changed = transaction.column("learn/set_outlines", tasks=rows)
     neighbours_changed(transaction.run("learn/linked_from", ids=changed), transaction)
     transaction.queue("share", changed)

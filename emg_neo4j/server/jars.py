@@ -44,9 +44,7 @@ def jar_folder(release: str) -> Path:
     """A folder in the user's cache that holds the release's jars and no others."""
     lines = (_RELEASES / f"{release}.sha256").read_text(encoding="utf-8").splitlines()
     pins = [Pin(*line.split()) for line in lines]
-    folder = (
-        platformdirs.user_cache_path("emg-neo4j", appauthor=False) / f"neo4j-{release}-{digest(pins)[:8]}"
-    )
+    folder = platformdirs.user_cache_path("emg-neo4j", appauthor=False) / f"neo4j-{release}-{digest(pins)[:8]}"
     fetch(pins, folder)
     return folder
 

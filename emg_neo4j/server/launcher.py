@@ -78,9 +78,7 @@ def _environment(home: Home) -> dict[str, str]:
 def _set_password(home: Home, java: list[str]) -> None:
     """The password file is written last, so an interrupted attempt is simply made again."""
     if (home.data / "databases").exists():
-        raise StoreError(
-            f"The local Neo4j's password is lost: restore {home.password}, or use a new EMG_HOME."
-        )
+        raise StoreError(f"The local Neo4j's password is lost: restore {home.password}, or use a new EMG_HOME.")
     password = secrets.token_hex(24)
     arguments = home.folder / "arguments"  # other users can read a command line
     write_private(arguments, f"dbms set-initial-password {password}")

@@ -65,9 +65,7 @@ class LocalServer:
             launch = self._home.last_launch()
         log = self._home.log
         if launch and self._home.server(launch):
-            return Status(
-                running=True, pid=launch.pid, uri=launch.uri, http=launch.http, home=self.home, log=log
-            )
+            return Status(running=True, pid=launch.pid, uri=launch.uri, http=launch.http, home=self.home, log=log)
         return Status(running=False, home=self.home, log=log)
 
     def _running(self) -> Launch:

@@ -1,11 +1,13 @@
 """What the local server is told: its release, its neo4j.conf and its JVM's options."""
 
+import json
 import os
 import re
 
 from emg_neo4j.errors import StoreError
 from emg_neo4j.server.home import HOST, Home
 from emg_neo4j.server.jars import releases
+from emg_neo4j.store.queries import query_folder
 from emg_neo4j.text import quoted
 
 DEFAULT_RELEASE = "5.26.30"
@@ -59,6 +61,7 @@ def configuration(release: str, bolt_port: int, http_port: int) -> str:
             "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
             f"connect-src 'self' ws://{HOST}:{bolt_port} http://{HOST}:{bolt_port}; frame-ancestors 'none'"
         ),
+        "browser.post_connect_cmd": f"style {_style()}",
         "server.directories.import": "import",  # left unset, LOAD CSV can read any of the user's files
         "server.memory.pagecache.size": _size("EMG_NEO4J_PAGE_CACHE", "2g"),
         "db.tx_log.preallocate": "false",
@@ -79,6 +82,13 @@ def jvm_options() -> list[str]:
         "-Djava.net.preferIPv4Stack=true",
         *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.nio", "java.io", "sun.nio.ch")),
     ]
+
+
+def _style() -> str:
+    """Browser's colours and captions, as JSON, because it splits this setting at the sheet's semicolons."""
+    sheet = (query_folder() / "explore" / "emg.grass").read_text(encoding="utf-8")
+    rules = re.findall(r"([\w.]+) \{(.*?)\n\}", sheet, re.DOTALL)
+    return json.dumps({name: dict(re.findall(r'([\w-]+): "?(.*?)"?;', body)) for name, body in rules})
 
 
 def _size(variable: str, default: str) -> str:

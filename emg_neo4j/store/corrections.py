@@ -3,22 +3,19 @@
 from emg_neo4j.corrections import Correction, EdgeEdit, Edit, RelabelEdge
 from emg_neo4j.lessons import Advice
 from emg_neo4j.store.database import Row
-from emg_neo4j.text import digest, excerpt
+from emg_neo4j.text import digest, excerpt, plural
 
 
 def correction_row(correction: Correction, advice: Advice | None, exact: bool) -> Row:
     """Actions are named by their place in the failed graph's nodes followed by the successful graph's."""
     plan, failed = correction.plan, correction.failed_graph
     offset = len(failed.nodes)
-    key_edits = {
-        edit.operation: {
-            "rank": rank,
-            "score": round(edit.score, 3),
-            "reason": edit.text,
-            "mistake": edit.kind,
-        }
-        for rank, edit in reversed(list(enumerate(correction.key_edits, 1)))
-    }
+    key_edits: dict[int | None, Row] = {}
+    for rank, edit in enumerate(correction.key_edits, 1):
+        # One edit can stand for two key edits, as a relabel does for "not this" and "but that".
+        first = {"rank": rank, "score": round(edit.score, 3), "mistake": edit.kind, "reason": ""}
+        held = key_edits.setdefault(edit.operation, first)
+        held["reason"] = f"{held['reason']} {edit.text}".lstrip()
     kept = [failed.edges[index] for index, _ in correction.common.edges]
     return {
         "failed": correction.failed_id,
@@ -27,7 +24,7 @@ def correction_row(correction: Correction, advice: Advice | None, exact: bool) -
             "id": digest(correction.failed_id, correction.successful_id),
             "failed": correction.failed_id,
             "successful": correction.successful_id,
-            "name": f"{plan.cost} edits, {plan.proof}",
+            "name": f"{plural(plan.cost, 'edit')}, {plan.proof}",
             "text": correction.text,
             "mistake": correction.key_edits[0].kind if correction.key_edits else None,
             "cost": plan.cost,

@@ -126,3 +126,14 @@ def test_guidance_sharpens_as_a_conversation_goes_on(talked_to):
     episode.reply("Go on.")
     episode.observe("I'm zed_park_99, and I don't want the lamp any more.")
     assert "workflow" in {item.kind for item in episode.guidance().items}
+
+
+def test_pending_runs_do_not_crowd_out_the_tasks_that_teach(memory):
+    before = memory.recall(NEW_TASK)
+    waiting = [shop.run(n, "cancel_order", None, task=NEW_TASK, run_id=f"live-{n}") for n in range(100, 110)]
+    memory.ingest(waiting, pending=True)
+    memory.learn()
+    assert memory.recall(NEW_TASK).items == before.items
+    memory.set_outcome("live-100", True)
+    memory.learn()
+    assert memory.recall(NEW_TASK).similar[0].score == pytest.approx(1)
