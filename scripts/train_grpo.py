@@ -41,8 +41,9 @@ def main() -> None:
     # A run that succeeded ends with finish[the answer].
     answers = {run.task: str(run.steps[-1].action).partition("[")[2].rstrip("]") for run in runs if run.success}
     remembered = set(sorted({run.task for run in runs})[::2])
+    form = "Answer in a word or two." if options.all_questions else "Answer Yes or No."
     rows = [
-        {"task": task, "answer": answer, "prompt": [{"role": "user", "content": f"{task}\nAnswer in a word or two."}]}
+        {"task": task, "answer": answer, "prompt": [{"role": "user", "content": f"{task}\n{form}"}]}
         for task, answer in sorted(answers.items())
         if task not in remembered and (options.all_questions or normal(answer) in ("yes", "no"))
     ]
@@ -56,13 +57,14 @@ def main() -> None:
                 return [[item.probability for item in items if item.kind == "strategy"] for items in served]
 
             before = chances()
-            coach = Coach(memory, max_tokens=200)
+            coach = Coach(memory, max_tokens=150)
             settings = GRPOConfig(
                 output_dir=folder,
                 max_steps=options.steps,
                 per_device_train_batch_size=4,
                 num_generations=4,
-                max_completion_length=4,
+                max_completion_length=8 if options.all_questions else 1,
+                temperature=0.7,
                 learning_rate=1e-5,
                 use_cpu=True,
                 bf16=False,
