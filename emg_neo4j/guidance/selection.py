@@ -1,32 +1,29 @@
 """Choosing the items for one task from what its most similar tasks have taught."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from emg_neo4j.guidance.credit import credit_of
+from emg_neo4j.guidance.needs import Needs
 from emg_neo4j.guidance.shelf import Advice
+from emg_neo4j.guidance.tailoring import tailored
 from emg_neo4j.guidance.values import Item, ItemKind
-from emg_neo4j.lessons import Lesson, lesson_text
-from emg_neo4j.similarity.index import SIMILAR
+from emg_neo4j.lessons import Lesson, lesson_text, only_looks, qualities
 from emg_neo4j.slots import fill
 from emg_neo4j.store.database import Row
 from emg_neo4j.strategies.weights import NO_GUIDANCE, Route, probabilities, routes_of
 from emg_neo4j.text import printable
-from emg_neo4j.workflows import Workflow, workflow_text
+from emg_neo4j.workflows.outline import is_call
 
-_CLOSE = 0.12  # how far a task's score may lie below the best one's
-_FALL_OFF = 0.06  # a task whose score is this much lower has 1/e of the say
-_WORKFLOWS = 2
-_RIVAL = 0.6  # of the first workflow's say, for a second to be shown
 _LEAST_SAY = 0.1  # behind a second correction, or a speculative one
-_LESSONS = 6
+_LESSONS = 4
+_LEAST_LESSON = 0.15  # of the best lesson's score
+_TRAP = 0.35  # of the say, behind a lesson on an action that the task does not need
 _CORRECTIONS = 2
 _EVIDENCE = 10
 _SPECULATIVE = 0.5
-_SHARED_TOPIC = 0.35  # of the say, for a kind of action to count as needed
 _DISCREDITED = -0.25
 
 
@@ -41,10 +38,11 @@ class Selection:
 
     def items(self, strategies: int) -> list[Item]:
         """In the order in which they earn their place in a tight budget."""
-        workflows, lessons, corrections = self._workflows(), self._lessons(), self._corrections()
+        workflows, shown = self._workflow()
+        lessons = self._lessons(shown)
+        corrections = self._corrections({lesson.id for lesson in lessons})
         advised = self._strategies()[:strategies]
-        first = [*workflows[:1], *lessons[:3], *corrections[:1], *advised]
-        ordered = [*first, *workflows[1:], *lessons[3:], *corrections[1:]]
+        ordered = [*workflows, *lessons[:3], *corrections[:1], *advised, *lessons[3:], *corrections[1:]]
         return [*self._pinned(), *(item for item in ordered if not item.pinned or item.kind != "lesson")]
 
     def routes(self) -> list[Route]:
@@ -72,90 +70,99 @@ class Selection:
                 yield self.strategy(item, 1.0)
 
     @cached_property
-    def _close(self) -> list[tuple[Row, float]]:
-        """The tasks that are similar enough to speak, each with its share of the say. The closest have most."""
-        best = self.related[0][1] if self.related else 0
-        close = [(task, score) for task, score in self.related if score >= max(SIMILAR, best - _CLOSE)]
-        says = [math.exp(min(score - best, 0) / _FALL_OFF) for _, score in close]
-        return [(task, say / sum(says)) for (task, _), say in zip(close, says, strict=True)]
+    def _needs(self) -> Needs:
+        return Needs(self.query, self.related, self.advice.by_topic)
 
-    @cached_property
-    def _topics(self) -> dict[str, float]:
-        """The kinds of action that this task is likely to need, with the say of the tasks that needed each."""
-        shares: dict[str, float] = defaultdict(float)
-        for task, say in self._close:
-            for topic in task["topics"] or ():
-                shares[topic] += say
-        return {topic: share for topic, share in shares.items() if share >= _SHARED_TOPIC}
-
-    def _workflows(self) -> list[Item]:
-        """The way that most similar tasks were solved, and another if nearly as many ended differently."""
-        ways: dict[tuple[str, ...], list[tuple[Row, Row, float]]] = defaultdict(list)
-        for task, say in self._close:
+    def _workflow(self) -> tuple[list[Item], frozenset[str]]:
+        """The way that most similar tasks were solved, if there is one, and its tools."""
+        needs = self._needs
+        ways: dict[frozenset[str], list[tuple[Row, Row, float]]] = defaultdict(list)
+        for task, say, fits in needs.voices:
             for node in task["workflows"]:
-                if self._allows(node["id"], node["tools"]):
-                    ways[tuple(node["tools"][-1:])].append((task, node, say))
-        items: list[Item] = []
-        for way in sorted(ways.values(), key=lambda way: -sum(say for _, _, say in way)):
-            score = sum(say for _, _, say in way)
-            if len(items) == _WORKFLOWS or (items and score < _RIVAL * items[0].score):
-                break
-            for task, node, _ in way:
-                if text := workflow_text(Workflow.model_validate(node), task["text"], self.query):
-                    solved = [other["exemplar"] for other, _, _ in way if other["exemplar"]]
+                # A borrowed workflow may lack the step that a word such as "cold" asks for.
+                proven = task["exemplar"] or qualities(self.query) <= set(node["tools"])
+                # Calls that serve another end at least start alike.
+                if ((fits and proven) or any(map(is_call, node["steps"]))) and self._allows(node["id"], node["tools"]):
+                    ways[frozenset(tool for tool in node["tools"] if not only_looks(tool))].append((task, node, say))
+        # First those that do most of what is asked for by name, and least of what is not.
+        for ends in sorted(
+            ways, key=lambda ends: (-len(ends & needs.ends), len(ends & needs.unwanted), -_say(ways[ends]))
+        ):
+            for task, node, _ in ways[ends]:
+                if text := tailored(node, task["text"], self.query, self.advice.by_topic):
+                    solved = [other["exemplar"] for other, _, _ in ways[ends] if other["exemplar"]]
                     runs = solved or [other["exemplar"] for other, _ in self.related if other["exemplar"]]
-                    items.append(self._item("workflow", node["id"], text, score, runs))
-                    break
-        return items
+                    tools = frozenset(tool for tool in (*node["tools"], *needs.topics) if tool in text)
+                    return [self._item("workflow", node["id"], text, _say(ways[ends]), runs)], tools
+        return [], frozenset()
 
-    def _lessons(self) -> list[Item]:
+    def _lessons(self, shown: frozenset[str]) -> list[Item]:
+        """The surest lessons on what the task needs, less those that the workflow, with these tools, has told."""
         lessons = self.advice.lessons
-        # Half for being about something that the task will need, and half for coming from a similar task.
-        relevance: dict[str, float] = defaultdict(float)
-        for topic, share in self._topics.items():
-            for lesson in self.advice.by_topic.get(topic, ()):
-                relevance[lesson.id] += share / 2
-        for task, say in self._close:
-            for item in task["lessons"] or ():
-                if item in lessons:
-                    relevance[item] += say / 2
-        relevance = {item: score for item, score in relevance.items() if score >= _SHARED_TOPIC / 2}
-        if self.vague:
-            relevance = {item: 1.0 for item, lesson in lessons.items() if lesson.universal}
-        elif self.related and not self._close:
+        scores = {
+            item: relevance * lesson.confidence * (_SPECULATIVE if lesson.speculative else 1)
+            for item, relevance in self._relevance().items()
+            if self._allows(item, (lesson := lessons[item]).tools)
+            and not (lesson.kind in ("habit", "omission") and shown.issuperset(lesson.tools))
+        }
+        ranked = sorted(scores, key=lambda item: (-scores[item] * (1 + credit_of(item, self.weights)), item))
+        served = (item for item in ranked[:_LESSONS] if scores[item] >= _LEAST_LESSON * scores[ranked[0]])
+        return [self._lesson(lessons[item], scores[item]) for item in served]
+
+    def _relevance(self) -> dict[str, float]:
+        """Half for being about something that the task needs, and half for being asked for or from a similar task."""
+        needs, lessons = self._needs, self.advice.lessons
+        if not (needs.voices or (self.vague and needs.ends)):
             topics = {topic for task, _ in self.related for topic in task["topics"] or ()}
-            relevance = {item: 0.5 for item, lesson in lessons.items() if lesson.universal and lesson.topic in topics}
-        ranked = sorted(
-            (-score * lessons[item].confidence * (_SPECULATIVE if lessons[item].speculative else 1), item)
-            for item, score in relevance.items()
-            if self._allows(item, lessons[item].tools)
-        )
-        ranked.sort(key=lambda entry: entry[0] * (1 + credit_of(entry[1], self.weights)))
-        return [self._lesson(lessons[item], -score) for score, item in ranked[:_LESSONS]]
+            return {
+                item: 0.5 for item, each in lessons.items() if each.universal and (self.vague or each.topic in topics)
+            }
+        heard: dict[str, float] = defaultdict(float)
+        for task, say, _ in needs.voices:
+            for item in task["lessons"] or ():
+                heard[item] += say
+        relevance = {item: say / 2 for item, say in heard.items() if item in lessons and self._is_a_trap(item, say)}
+        for topic, share in needs.topics.items():
+            for lesson in self.advice.by_topic.get(topic, ()):
+                relevance[lesson.id] = (share + max(heard[lesson.id], topic in needs.named)) / 2
+        return relevance
+
+    def _is_a_trap(self, item: str, say: float) -> bool:
+        """Whether a lesson is against an action that similar tasks' runs often took, and did not need."""
+        lesson = self.advice.lessons[item]
+        return say >= _TRAP and lesson.kind in ("refusal", "risk") and lesson.topic not in self._needs.unwanted
 
     def _lesson(self, lesson: Lesson, score: float) -> Item:
         text = lesson_text(lesson, self.query)
         return self._item("lesson", lesson.id, text, score, lesson.supporting, lesson.speculative)
 
-    def _corrections(self) -> list[Item]:
-        """The mistakes that similar tasks' runs made most, each told once."""
+    def _corrections(self, told: set[str]) -> list[Item]:
+        """The mistakes that similar tasks' runs made most: one for each action, and a second only if it is news."""
+        needs = self._needs
         points: dict[object, list[tuple[Row, Row, float]]] = defaultdict(list)
-        for task, say in self._close:
+        for task, say, fits in needs.voices:
             for node in task["corrections"]:
-                # A borrowed success may differ only because its task did, so its tools must suit this task.
-                suits = not node["speculative"] or self._topics.keys() >= set(node["tools"])
-                if suits and self._allows(node["id"], node["tools"], node["lessons"]):
+                # Another task's mistake, or a borrowed success, may differ only because the task did.
+                suits = needs.topics.keys() >= set(node["tools"])
+                fitting = (fits and suits) if node["speculative"] else (fits or suits)
+                if fitting and self._allows(node["id"], node["tools"], node["lessons"]):
                     trust = _SPECULATIVE if node["speculative"] else 1
-                    points[tuple(node["lessons"]) or node["advice"]].append((task, node, say * trust))
+                    points[tuple(node["tools"][:1]) or node["advice"]].append((task, node, say * trust))
         items: list[Item] = []
-        for point in sorted(points.values(), key=lambda point: -sum(say for _, _, say in point))[:_CORRECTIONS]:
-            score = min(1, sum(say for _, _, say in point))
-            task, node, _ = max(point, key=lambda entry: entry[2])
-            if score >= _LEAST_SAY or not (items or node["speculative"]):
-                text = fill(node["advice"], task["text"], self.query)
-                runs = [run for _, each, _ in point for run in (each["failed"], each["successful"])]
-                items.append(self._item("correction", node["id"], text, score, runs, node["speculative"]))
-        return items
+        for point in sorted(points.values(), key=lambda point: -_say(point)):
+            task, node, _ = max(point, key=lambda entry: (not entry[1]["speculative"], entry[2]))
+            doubts = (_say(point) < _LEAST_SAY, node["speculative"])
+            if all(doubts) or (items and (any(doubts) or not told.isdisjoint(node["lessons"]))):
+                continue
+            runs = [
+                run
+                for _, each, _ in point
+                if each["advice"] == node["advice"]
+                for run in (each["failed"], each["successful"])
+            ]
+            text = fill(node["advice"], task["text"], self.query)
+            items.append(self._item("correction", node["id"], text, min(1, _say(point)), runs, node["speculative"]))
+        return items[:_CORRECTIONS]
 
     def _strategies(self) -> list[Item]:
         """The likeliest first, and only those that are likelier than no guidance at all."""
@@ -204,3 +211,7 @@ class Selection:
             speculative=speculative,
             pinned=self.advice.is_pinned(item),
         )
+
+
+def _say(entries: Iterable[tuple[Row, Row, float]]) -> float:
+    return sum(say for _, _, say in entries)

@@ -9,7 +9,7 @@ from emg_neo4j.errors import LimitError
 from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import Run
-from emg_neo4j.lessons import correction_advice, findings_of, topics_of
+from emg_neo4j.lessons import correction_advice, findings_of, topic_of, topics_of
 from emg_neo4j.similarity.conversation import turns_of
 from emg_neo4j.store.corrections import correction_row
 from emg_neo4j.store.database import Row
@@ -94,7 +94,9 @@ def _summary(task: str, runs: list[Run], rows: dict[str, Row]) -> Row:
     """What recall needs to know of a task."""
     successes = sorted((run for run in runs if run.success), key=lambda run: (len(run.steps), run.id))
     failures = [run for run in runs if not run.success]
-    topics = (name for run in successes or failures for _, name in rows[run.id]["evidence"]["topics"])
+    topics = (
+        name for run in successes or failures for name in {topic_of(step.action) for step in run.steps if step.valid}
+    )
     lessons = (finding["lesson"] for row in rows.values() for finding in row["evidence"]["findings"])
     actions = [step.action for run in runs for step in run.steps]
     advised = [row["correction"]["properties"] for row in rows.values() if row["correction"]]

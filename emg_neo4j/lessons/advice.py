@@ -8,11 +8,13 @@ from emg_neo4j.graph.actions import CALL, SHELL, command_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.findings import edit_findings, trusted_edits
 from emg_neo4j.lessons.privacy import is_common_name
+from emg_neo4j.lessons.requests import only_looks
 from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, kind_of, pattern_of, topic_of
 from emg_neo4j.lessons.values import Advice
 from emg_neo4j.slots import is_answer, is_identifier, literal, settle, slot, values_of
 from emg_neo4j.trajectory import REPLY
 from emg_neo4j.workflows.commands import command_templates
+from emg_neo4j.workflows.phrases import phrase_of
 
 _MOST_PARTS = 2
 
@@ -28,6 +30,9 @@ def correction_advice(correction: Correction, failed: Run, successful: Run) -> A
     tools: list[str] = []
     lessons: list[str] = []
     for index, edit in trusted_edits(correction):
+        # Beside another task's success, a second difference is mostly a difference between the tasks.
+        if texts and correction.speculative:
+            break
         if told := _told(edit, failed, successful):
             texts.append(told.text)
             tools += (topic_of(step.action) for step in told.steps if is_common_name(step))
@@ -54,10 +59,9 @@ def _told(edit: KeyEdit, failed: Run, successful: Run) -> _Told | None:
     if edit.kind == "missing" and theirs:
         return _missing(theirs, failed)
     if edit.kind == "extra" and ours:
-        return _extra(ours, successful, task)
-    if edit.kind == "loop" and ours:
-        return _Told(f"kept trying `{literal(pattern_of(ours, '<object>', '<place>'))}` to no effect", [ours])
-    if not (ours and theirs):
+        return _extra(ours, failed, successful)
+    # Without its objects, a loop says only that the run was stuck.
+    if edit.kind == "loop" or not (ours and theirs):
         return None
     if edit.kind == "order":
         first, second = _shown(ours, task), _shown(theirs, task)
@@ -66,8 +70,7 @@ def _told(edit: KeyEdit, failed: Run, successful: Run) -> _Told | None:
     names = list(filter(FIELD_NAME.fullmatch, edit.arguments))[:_MOST_PARTS]
     if names and ours.action.type == CALL and ours.action.name == theirs.action.name:
         faults = [_fault(name, ours, theirs, task, before) for name in names]
-        verb = "called" if ours.valid else "was refused after calling"
-        text = f"{verb} {_shown(ours, task)} with {' and '.join(fault.text for fault in faults)}"
+        text = f"called {_shown(ours, task)} with {' and '.join(fault.text for fault in faults)}"
         return _Told(text, [ours, *(step for fault in faults for step in fault.steps)])
     if edit.kind == "refused":
         return _premature(theirs, failed.steps[: edit.failed_step], before, task)
@@ -78,9 +81,10 @@ def _shown(step: NormalStep, task: str, role: str = "object") -> str:
     """A tool's name, or a text action with slots for its objects."""
     if not is_phrase(step.action):
         return f"`{literal(step.action.name)}`"
-    target = slot(kind_of(step.action.target), task, role)
-    destination = slot(kind_of(step.action.destination), task, "place")
     # Where the old task's things happened to lie says nothing of the new task's.
+    moves, fetches = phrase_of(str(step.written)).is_move, step.action.arguments.get("preposition") == "from"
+    target = "<place>" if moves else slot(kind_of(step.action.target), task, role)
+    destination = "<place>" if fetches else slot(kind_of(step.action.destination), task, "place")
     return settle(f"`{pattern_of(step, target, destination)}`", lambda _: False)
 
 
@@ -105,11 +109,16 @@ def _missing(step: NormalStep, failed: Run) -> _Told | None:
     return _Told(f"did {shown} fewer times than the task needed" if again else f"left out {shown}", [step])
 
 
-def _extra(step: NormalStep, successful: Run, task: str) -> _Told | None:
+def _extra(step: NormalStep, failed: Run, successful: Run) -> _Told | None:
+    task = failed.task
     shown, needed = _shown(step, task), _has(successful, step)
     if not is_phrase(step.action):
-        why = "more times than the task needed" if needed else "when the task did not call for it or allow it"
-        return _Told(f"called {shown} {why}", [step])
+        if needed:
+            return _Told(f"called {shown} more times than the task needed", [step])
+        calls = [each for each in successful.steps if each.valid and each.action.type == CALL]
+        others = [each for each in calls[-1:] if not (_has(failed, each) or only_looks(each.action.name))]
+        instead = "".join(f" (the successful run called {_shown(other, task)})" for other in others)
+        return _Told(f"called {shown} when the task did not call for it or allow it{instead}", [step, *others])
     if not needed:
         return _Told(f"did {shown}, which the successful run never did", [step])
     if step.action.target and not _from_task(step, task):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.conditions import Clause
-from emg_neo4j.lessons.privacy import letters_of, personal_words
+from emg_neo4j.lessons.privacy import letters_of, personal_words, terms_in
 from emg_neo4j.lessons.situations import situations_of
 from emg_neo4j.lessons.topics import pattern_of, per_run, steps_by_topic
 from emg_neo4j.lessons.values import Finding
@@ -109,6 +109,15 @@ class Cases:
         patterns = Counter(pattern_of(case.step) for case in (self.among(self.accepted) or self.all)[:100])
         return max(sorted(patterns), key=patterns.__getitem__, default=self.topic)
 
+    @cached_property
+    def means(self) -> str:
+        """The one sort of thing that successful runs all did this with, as "sink" in "clean mug with sink"."""
+        sorts = self.facts.get("<destination>", {}).items() if self.succeeded else ()
+        always = (str(fact) for fact, cases in sorts if cases & self.succeeded == self.succeeded)
+        return next(
+            (fact[3:-1] for fact in always if fact.startswith('a "') and self.is_general(fact, self.succeeded)), ""
+        )
+
     def among(self, cases: int) -> list[Case]:
         return [case for case, bit in zip(self.all, bin(cases)[:1:-1], strict=False) if bit == "1"]
 
@@ -157,6 +166,15 @@ class Cases:
         if not shown or fact.startswith(("of the form", "worded with")):
             return True
         return self.tasks(cases) >= SHARED_BY and self.personal.isdisjoint(letters_of(" ".join(shown)))
+
+    def is_vocabulary(self, word: str) -> bool:
+        """Whether enough tasks were shown a word as a field's name or a choice for it to be none's own."""
+        return self._terms[word] >= SHARED_BY and word not in self.personal
+
+    @cached_property
+    def _terms(self) -> Counter[str]:
+        runs = {run.task_key: run for run in self.runs.values()}
+        return Counter(term for run in runs.values() for term in terms_in(run.steps))
 
     @cached_property
     def personal(self) -> set[str]:

@@ -26,12 +26,10 @@ _DRAFTERS: dict[str, Callable[[Cases, Sequence[Finding]], Draft | None]] = {
     "risk": risk_draft,
     "argument": argument_draft,
     "omission": omission_draft,
-    "habit": habit_draft,
 }
 _SPECULATIVE_WEIGHT = 0.75
 _FROM_TASK = 0.9
-# "the <target> of the last `take`" is another action's slot.
-_OWN_SLOT = re.compile(r"<\w+>(?! of )")
+_SLOT = re.compile(r"<\w+>")
 _TOOL_IN_CONDITION = re.compile(r"(?:last|earlier|previous|by|from|given to|<\w+> of) `([^`]+)`")
 
 
@@ -44,24 +42,25 @@ def derive_lessons(topic: str, runs: Sequence[Run], findings: Sequence[Finding])
     for finding in sorted(findings, key=lambda each: (each.lesson, each.run, each.step or 0, each.speculative)):
         if finding.topic == topic and finding.run in cases.runs:
             groups[finding.lesson].append(finding)
-    drafts = (_DRAFTERS[group[0].kind](cases, group) for group in groups.values())
+    drafts = (_DRAFTERS[group[0].kind](cases, group) for group in groups.values() if group[0].kind != "habit")
     lessons = [_lesson(cases, draft) for draft in drafts if draft]
-    # A habit whose breach is known to be refused, or to make runs fail, is told once, by that lesson.
-    stated = {tool for lesson in lessons if lesson.conditions and lesson.kind != "habit" for tool in lesson.tools[1:]}
-    return [
-        lesson for lesson in lessons if lesson.kind != "habit" or not (stated and stated.issuperset(lesson.tools[1:]))
-    ]
+    stated = {tool for lesson in lessons if lesson.conditions for tool in lesson.tools}
+    habits = (habit_draft(cases, group, stated) for group in groups.values() if group[0].kind == "habit")
+    return sorted([*lessons, *(_lesson(cases, draft) for draft in habits if draft)], key=lambda lesson: lesson.id)
 
 
 def lesson_text(lesson: Lesson, query: str) -> str:
     """The lesson's text, with each slot filled for which the new task names exactly one thing."""
-    if not lesson.fillers:
+    if not (lesson.fillers or lesson.means):
         return lesson.text
     words = f" {' '.join(words_of(query))} "
     named = [filler.split(" ", 1) for filler in lesson.fillers if f" {filler.partition(' ')[2]} " in words]
     counts = Counter(slot for slot, _ in named)
     filled = {slot: word for slot, word in named if counts[slot] == 1}
-    return _OWN_SLOT.sub(lambda slot: filled.get(slot[0], slot[0]), lesson.text)
+    filled.setdefault("<destination>", lesson.means)
+    # The slots of a recovery are another action's.
+    own, *recovery = lesson.text.partition(" What worked:")
+    return "".join([_SLOT.sub(lambda slot: filled.get(slot[0]) or slot[0], own), *recovery])
 
 
 def _lesson(cases: Cases, draft: Draft) -> Lesson:
@@ -76,6 +75,10 @@ def _lesson(cases: Cases, draft: Draft) -> Lesson:
         confidence = tasks / (cases.task_count + 1)
     conditions = tuple(spell(rule.condition) for rule in draft.rules)
     tools = {*draft.tools, *_TOOL_IN_CONDITION.findall(" ".join(conditions))} - {"", cases.topic}
+    # A lesson on which thing to choose is about other things than the right one.
+    on_choice = any(
+        clause.fact.startswith(("named in the task", 'a "')) for rule in draft.rules for clause in rule.condition
+    )
     return Lesson(
         id=first.lesson,
         kind=first.kind,
@@ -83,8 +86,8 @@ def _lesson(cases: Cases, draft: Draft) -> Lesson:
         text=f"{draft.text} (Speculative.)" if speculative else draft.text,
         tools=(cases.topic, *sorted(tools)),
         conditions=conditions,
-        # A lesson on straying from the task is about other things than the task names.
-        fillers=() if "named in the task" in draft.text else _fillers(cases),
+        fillers=() if on_choice else _fillers(cases),
+        means="" if on_choice else cases.means,
         confidence=round(confidence * (_SPECULATIVE_WEIGHT if speculative else 1), 3),
         speculative=speculative,
         universal=draft.general and tasks >= SHARED_BY,

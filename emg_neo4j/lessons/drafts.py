@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from emg_neo4j.lessons.conditions import spell
+from emg_neo4j.lessons.conditions import Condition
 from emg_neo4j.lessons.search import Rule
 from emg_neo4j.lessons.values import Finding
+
+_TOLD_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,8 @@ def covered(rules: Sequence[Rule]) -> int:
     return reduce(or_, (rule.cases for rule in rules), 0)
 
 
-def listed(items: Sequence[str]) -> str:
-    """For example "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
-def either(rules: Sequence[Rule]) -> str:
-    return ", or when ".join(spell(rule.condition) for rule in rules)
+def worth_telling(rules: Sequence[Rule], bad: int) -> list[Condition]:
+    """The conditions for a lesson's text. Those that explain little more are left to `check`."""
+    gains = ((rule.cases & bad & ~covered(rules[:number])).bit_count() for number, rule in enumerate(rules))
+    least = _TOLD_SHARE * (covered(rules) & bad).bit_count()
+    return [rule.condition for rule, gain in zip(rules, gains, strict=True) if gain >= least]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from emg_neo4j.corrections import Correction, KeyEdit
 from emg_neo4j.graph.actions import CALL, SHELL, Action
 from emg_neo4j.graph.runs import Run
-from emg_neo4j.lessons.privacy import personal_words
+from emg_neo4j.lessons.privacy import personal_words, terms_in
 from emg_neo4j.lessons.signatures import is_lasting_refusal, signature_of
 from emg_neo4j.lessons.topics import FIELD_NAME, topic_of
 from emg_neo4j.lessons.values import Finding, Kind
@@ -91,8 +91,9 @@ def _refusals(run: Run, numbers: Iterable[int]) -> Iterator[Finding]:
         return
     # An agent learns who it is dealing with at the start.
     personal = personal_words([*run.steps[:_OPENING_STEPS], *(step for _, step in refused)])
+    terms = terms_in(run.steps[:_OPENING_STEPS])
     for number, step in refused:
-        topic, signature = topic_of(step.action), signature_of(step, personal, run.profile)
+        topic, signature = topic_of(step.action), signature_of(step, personal, terms, run.profile)
         if topic not in ("", REPLY) and signature is not None:
             yield Finding.of("refusal", topic, signature, run.id, number)
 

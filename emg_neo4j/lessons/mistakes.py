@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from emg_neo4j.lessons.cases import Cases
-from emg_neo4j.lessons.drafts import Draft, covered, either
+from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
+from emg_neo4j.lessons.phrasing import circumstance
 from emg_neo4j.lessons.search import Rule, Standard, separate
 from emg_neo4j.lessons.values import Finding
 
@@ -29,7 +30,7 @@ def risk_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     rules = separate(cases, blamed, good, _FIRM) or separate(cases, bad, good, _SPECULATIVE)
     if not rules:
         return None
-    text = f"Avoid `{cases.pattern}` when {either(rules)}: it gives no error, but runs that did so failed."
+    text = f"Avoid `{cases.pattern}` when {_either(rules, bad)}: it gives no error, but such runs failed."
     return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)
 
 
@@ -38,11 +39,11 @@ def argument_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     if not bad or not cases.recurs(findings):
         return None
     slot = f"`{findings[0].about}`"
-    text = f"`{cases.topic}` accepts a wrong {slot} without an error, and runs failed by that"
+    check, why = f"Check {slot} before `{cases.topic}`", "a wrong one gives no error, and runs failed by it"
     if rules := separate(cases, bad, good, _FIRM):
-        text += f" when {either(rules)}. Check {slot} then."
+        text = f"{check} when {_either(rules, bad)}: {why}."
         return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)
-    return Draft(f"{text}. Check it against the request first.", findings, general=False)
+    return Draft(f"{check}: {why}.", findings, general=False)
 
 
 def omission_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
@@ -50,8 +51,12 @@ def omission_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     findings, least = (firm, _LEAST_OMITTED) if firm else (findings, _LEAST_OMITTED_SPECULATIVELY)
     if not cases.recurs(findings) or cases.tasks_of(findings) < least * cases.task_count:
         return None
-    text = f"Runs failed by leaving out `{cases.pattern}`. Before finishing, check whether the task needs it."
+    text = f"Before finishing, check whether the task needs `{cases.pattern}`: runs failed by leaving it out."
     return Draft(text, findings, general=False)
+
+
+def _either(rules: Sequence[Rule], bad: int) -> str:
+    return ", or when ".join(map(circumstance, worth_telling(rules, bad)))
 
 
 def _within(cases: Cases, findings: Sequence[Finding], rules: Sequence[Rule]) -> list[Finding]:

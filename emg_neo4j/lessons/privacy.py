@@ -20,6 +20,7 @@ _CLASSES = "status|type|kind|category|class|tier|level|priority|plan|membership|
 _CLASSING = re.compile(rf"(?:{_CLASSES}|state|count|size|length|_age|days)$")
 _FIELD = re.compile(r"""\b(\w+)["']? ?[:=] ?["']?([^\W\d][^"',\n]{0,80})""")
 _TERM = re.compile(r"[A-Za-z][a-z]+(?:[ _-][a-z]+){0,2}|[A-Z]{2,}(?:_[A-Z]+){0,2}")
+_QUOTED_TERM = re.compile(r'"([a-z_]{3,30})"')
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 # The words that any program's errors are made of.
@@ -72,6 +73,12 @@ def words_of(text: str) -> list[str]:
 def letters_of(text: str) -> list[str]:
     """The words in a text, also those inside a name such as "mia_li_3668"."""
     return _LETTERS.findall(text.casefold())
+
+
+def terms_in(steps: Iterable[NormalStep]) -> set[str]:
+    """The words of the field names and choices in JSON results, such as "gift" and "card" of "gift_card"."""
+    terms = (term for step in steps if step.valid for term in _QUOTED_TERM.findall(step.result, 0, 2000))
+    return set(letters_of(" ".join(terms)))
 
 
 def personal_words(steps: Iterable[NormalStep]) -> set[str]:

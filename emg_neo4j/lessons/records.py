@@ -9,6 +9,7 @@ from emg_neo4j.graph.observations import parse_structure
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.privacy import is_personal, is_term
 from emg_neo4j.lessons.topics import FIELD_NAME, slots_of
+from emg_neo4j.slots import is_identifier
 
 _PAIR = re.compile(r"""(?<![\w-])([A-Za-z_]{2,40})["']?(?:: |=)["']?([\w.#@-]{1,40})["']?(?=\s*(?:[,;}\n]|$)| \w+=)""")
 _KEY_FIELD = re.compile(r"(?:^|_)(?:id|number|key|code|sku|ref)$|[a-z]I[dD]$")
@@ -71,7 +72,7 @@ class Records:
         asked = [str(values[0]) for values in slots_of(step.action).values() if len(values) == 1]
         echoed = {str(value) for value in structure.values() if isinstance(value, str | int)}
         for entity in asked:
-            if len(asked) == 1 or (entity in echoed and not is_term(entity, "")):
+            if len(asked) == 1 or (entity in echoed and is_identifier(entity)):
                 self._update(entity, structure)
 
     def _update(self, entity: str, source: dict[str, Any]) -> None:

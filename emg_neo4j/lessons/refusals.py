@@ -8,8 +8,9 @@ from typing import NamedTuple
 from emg_neo4j.graph.actions import SHELL, Action
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.cases import Case, Cases
-from emg_neo4j.lessons.drafts import Draft, covered, either, listed
-from emg_neo4j.lessons.privacy import is_common_name
+from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
+from emg_neo4j.lessons.phrasing import listed, requirement
+from emg_neo4j.lessons.privacy import is_common_name, letters_of
 from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
 from emg_neo4j.lessons.signatures import MASK, NOT_FOUND, TIMED_OUT, in_common_words
 from emg_neo4j.lessons.topics import is_phrase, pattern_of, slots_of, topic_of
@@ -47,23 +48,45 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
         rules = [Rule((), bad, 0)] if _never_works(cases, refused) else []
     if is_shell and not (rules or recovery):
         return _of_program(cases, findings)
-    signature = _shown(findings[0].about, refused)
+    signature = _shown(findings[0].about, refused, cases)
     answer = f" with {quoted(signature, 120)}" if signature else ""
-    if rules and rules[0].condition:
-        text = f"`{cases.pattern}` is refused{answer} when {either(rules)}."
-    elif rules:
-        text = f"`{cases.pattern}` was refused{answer} every time it was tried."
+    if rules and rules[0].condition and not _names_the_kind(signature, rules, refused[0].step):
+        needs = listed([requirement(condition) for condition in worth_telling(rules, bad)])
+        text = f"`{cases.pattern}` works only if {needs}."
+        # A message that many kinds of action get tells the agent nothing.
+        text += f" Otherwise: {quoted(signature, 120)}" if _says_why(signature) else ""
+    elif rules and not good:
+        text = f"`{cases.pattern}` was refused{answer} every time. Find another way."
     else:
         text = f"`{cases.pattern}` can be refused{answer}."
     # Different causes have different cures, so one recovery would mislead.
-    if recovery and len(rules) < 2:
+    if recovery and len(rules) < 2 and not _follows_from(rules, recovery):
         return Draft(f"{text} What worked: {recovery.text}.", findings, rules, covered(rules) & good, [recovery.tool])
     if rules:
         return Draft(text, findings, rules, covered(rules) & good)
-    says_why = len(signature.replace(MASK, "").split()) > 3
+    says_why = _says_why(signature)
     if says_why or (cases.task_count < SHARED_BY and len(refused) >= _ENOUGH_TRIES):
         return Draft(f"{text} Check {'for that' if says_why else 'what it is given'} first.", findings)
     return None
+
+
+def _says_why(signature: str) -> bool:
+    return len(signature.replace(MASK, "").split()) > 3
+
+
+def _names_the_kind(signature: str, rules: Sequence[Rule], step: NormalStep) -> bool:
+    """Whether the message says what sort of id is refused, as "voucher" of "voucher_12", better than its form can."""
+    forms = [clause for rule in rules for clause in rule.condition]
+    if len(forms) > 1 or not forms[0].fact.startswith("of the form"):
+        return False
+    given = letters_of(str(slots_of(step.action).get(forms[0].subject)))
+    return any(len(word) > 3 and word in given for word in letters_of(signature))
+
+
+def _follows_from(rules: Sequence[Rule], recovery: Recovery) -> bool:
+    """Whether the recovery only supplies the action or the argument that the condition says is missing."""
+    names = (name for rule in rules for clause in rule.condition for name in re.findall("`([^`]+)`", clause.fact))
+    return any(f"`{name}" in recovery.text for name in names)
 
 
 def _of_program(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
@@ -71,7 +94,7 @@ def _of_program(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     wording = _OF_PROGRAMS.get(findings[0].about)
     if not wording or cases.tasks_of(findings) < max(2, cases.task_count / 10):
         return None
-    return Draft(f"`{cases.topic}` {wording}", findings, general=False)
+    return Draft(f"`{cases.topic}` {wording}", findings)
 
 
 def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
@@ -82,10 +105,10 @@ def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
     return not refused[0].step.action.tool or tasks >= SHARED_BY
 
 
-def _shown(signature: str, refused: Sequence[Case]) -> str:
+def _shown(signature: str, refused: Sequence[Case], cases: Cases) -> str:
     """The refusal's words, as far as another task may see them, or nothing if too few are left."""
     if len({case.run.task_key for case in refused}) < SHARED_BY and signature != TIMED_OUT:
-        signature = in_common_words(signature, refused[0].step)
+        signature = in_common_words(signature, refused[0].step, cases.is_vocabulary)
     tokens = signature.split()
     return signature if len(tokens) - tokens.count(MASK) >= 2 else ""
 

@@ -1,7 +1,7 @@
 """A refusal's signature: what its message has in common with the same refusal in any other task."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 
 from emg_neo4j.graph.actions import SHELL, command_of
 from emg_neo4j.graph.profile import Profile, rules_of
@@ -30,21 +30,27 @@ def is_lasting_refusal(step: NormalStep) -> bool:
     return not step.valid and (step.action.type == SHELL or not _PASSING.search(step.result[:300]))
 
 
-def signature_of(step: NormalStep, personal: Set[str], profile: Profile) -> str | None:
-    """The first sentence, with all that may be one task's masked. None if the topic may not be to blame."""
+def signature_of(step: NormalStep, personal: Set[str], terms: Set[str], profile: Profile) -> str | None:
+    """The first sentence, with all that may be one task's masked. None if the topic may not be to blame.
+
+    `terms` are words that the run has shown in lower case, so that a capital does not make names of them.
+    """
     if step.action.type == SHELL:
         return _of_command(step, profile)
     message = _WRAPPER.sub("", step.result[:400].lstrip(), count=1)
     message = _ENCLOSED.sub(MASK, _SENTENCE_END.split(message, maxsplit=1)[0])
     return _joined(
-        token if _is_plain(token, step) and personal.isdisjoint(letters_of(token)) else MASK
+        token if (token.lower() in terms or _is_plain(token, step)) and personal.isdisjoint(letters_of(token)) else MASK
         for token in _without_values(message, step, profile).split()[:_MOST_WORDS]
     )
 
 
-def in_common_words(signature: str, step: NormalStep) -> str:
+def in_common_words(signature: str, step: NormalStep, is_vocabulary: Callable[[str], bool]) -> str:
     """A signature that few tasks have shown, and so may still hold their data, cut down to safe words."""
-    return _joined(token if _is_common(token, step) else MASK for token in signature.split())
+    return _joined(
+        token if _is_common(token, step) or all(map(is_vocabulary, letters_of(token))) else MASK
+        for token in signature.split()
+    )
 
 
 def _of_command(step: NormalStep, profile: Profile) -> str | None:

@@ -56,6 +56,7 @@ class Lesson(Frozen):
     tools: tuple[str, ...] = Field(default=(), title="Tools")
     conditions: tuple[str, ...] = Field(default=(), title="Conditions", description="Any one is enough.")
     fillers: tuple[str, ...] = Field(default=(), title="Slot Fillers", description='Such as "<target> mug".')
+    means: str = Field(default="", title="Means", description="What successful runs all did the action with.")
     confidence: float = Field(default=1.0, title="Confidence", ge=0, le=1)
     speculative: bool = Field(default=False, title="Speculative")
     universal: bool = Field(default=False, title="Holds Across Tasks")

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from emg_neo4j.graph.actions import normalize_action
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.runs import NormalStep
-from emg_neo4j.lessons.conditions import Condition, parse, spell
+from emg_neo4j.lessons.conditions import Condition, parse
+from emg_neo4j.lessons.phrasing import circumstance, requirement
 from emg_neo4j.lessons.signatures import is_lasting_refusal
 from emg_neo4j.lessons.situations import History
 from emg_neo4j.lessons.topics import topic_of
@@ -87,9 +88,10 @@ class Watch:
 
 def _caution(lesson: Lesson, condition: Condition) -> Caution:
     reason = lesson.text
+    first = parse(lesson.conditions[0]) or ()
     # A person's rewording stands alone.
-    if len(lesson.conditions) > 1 and spell(condition) in reason:
-        reason += f" Here, {spell(condition)}."
+    if len(lesson.conditions) > 1 and (requirement(first) in reason or circumstance(first) in reason):
+        reason += f" Here, {circumstance(condition)}."
     return Caution(
         kind="refusal" if lesson.kind == "refusal" else "risk",
         reason=reason,

@@ -67,7 +67,7 @@ def test_going_ahead_without_a_needed_step_is_a_risk():
 
 def test_successes_alone_teach_a_habit_but_give_no_caution():
     (lesson,) = learn(library(5, lambda _: False))
-    assert lesson.text == "Before `renew_loan`, successful runs called `get_loan` for the same `loan_id`."
+    assert lesson.text == "Before `renew_loan`, call `get_loan` for the same `loan_id`."
     assert check([lesson], [], "renew_loan", loan_id="LN-1") is None
 
 
@@ -89,9 +89,7 @@ def test_advice_takes_its_objects_from_the_new_task():
     task = "oil a gear and put it in the crate"
     take, put = say("take gear 1 from rack 2"), say("put gear 1 in crate 1")
     advice = advice_of(run(task, False, take, put), run(task, True, take, say("oil gear 1 with can 1"), put))
-    assert "left out `oil valve with <place>`" in fill(
-        advice.template, task, "oil a valve and put it in the box"
-    )
+    assert "left out `oil valve with <place>`" in fill(advice.template, task, "oil a valve and put it in the box")
 
 
 def test_a_wrong_answer_gives_no_advice():

@@ -4,9 +4,7 @@ from tests.lessons.worlds import NAMES, call, learn, library, run, say
 
 
 def shown(lessons):
-    return " ".join(
-        lesson.model_dump_json(exclude={"id", "supporting", "contradicting"}) for lesson in lessons
-    ).lower()
+    return " ".join(lesson.model_dump_json(exclude={"id", "supporting", "contradicting"}) for lesson in lessons).lower()
 
 
 @pytest.mark.parametrize("tasks", [1, 5])
@@ -31,7 +29,7 @@ def test_a_quoted_refusal_holds_no_data_however_many_tasks_share_it(message, sec
         call("close_loan", note="lost my umbrella", force=True),
     )
     text = shown(learn(run(f"task {number}", True, *steps) for number in range(tasks)))
-    assert "adding `force`" in text
+    assert "`force`" in text
     assert secret not in text
 
 

@@ -16,7 +16,9 @@ def test_a_text_worlds_refusals_are_foreseen_on_new_tasks():
 def test_a_lesson_says_when_it_applies():
     lessons = {each.topic: each for each in of_kind("refusal", learn(map(workshop, range(40))))}
     assert lessons["grab"].conditions == ("<target> is not named in the last observation",)
-    assert "You can't reach it." in lessons["grab"].text
+    assert lessons["grab"].text == (
+        """`grab <target>` works only if <target> is in the last observation. Otherwise: "You can't reach it.\""""
+    )
     assert lessons["weld"].conditions == ('the last observation is showing the word "amber"',)
     assert lessons["grab"].universal
 
@@ -92,7 +94,8 @@ def test_slots_are_filled_from_the_new_task():
         )
 
     (lesson,) = of_kind("refusal", learn(map(fetch, range(9))))
-    assert lesson_text(lesson, "bring a valve").startswith("`grab valve` is refused")
+    assert lesson_text(lesson, "bring a valve").startswith("`grab valve` works only if you have seen valve.")
+    assert "`search <target>` first" in lesson_text(lesson, "bring a valve")
     assert lesson_text(lesson, "bring a valve or a gear") == lesson.text
 
 

@@ -45,9 +45,7 @@ def learn(trajectories):
     for topic in sorted({finding.topic for finding in findings}):
         own = [finding for finding in findings if finding.topic == topic]
         found = {finding.run for finding in own}
-        lessons += derive_lessons(
-            topic, [r for r in runs.values() if topic in topics_of(r) or r.id in found], own
-        )
+        lessons += derive_lessons(topic, [r for r in runs.values() if topic in topics_of(r) or r.id in found], own)
     return lessons
 
 
@@ -112,14 +110,10 @@ def workshop(number):
         )
         if verb == "walk":
             here, lamp = bench, chance.choice(["green", "amber"])
-            steps.append(
-                say(f"walk to {bench}", f"At {bench} lies {benches[bench]}. A lamp glows {lamp} here.")
-            )
+            steps.append(say(f"walk to {bench}", f"At {bench} lies {benches[bench]}. A lamp glows {lamp} here."))
         elif verb == "grab" and steps[-1]["action"].startswith("walk"):
             bench = chance.choice([here, bench])
-            steps.append(
-                say(f"grab {benches[bench]}", "Grabbed." if bench == here else "You can't reach it.")
-            )
+            steps.append(say(f"grab {benches[bench]}", "Grabbed." if bench == here else "You can't reach it."))
         elif steps[-1]["action"].startswith("walk"):
             steps.append(say("weld", "Sparks fly." if lamp == "green" else "Nothing happens."))
     return run(f"repair machine {number}", number % 2 == 0, *steps)

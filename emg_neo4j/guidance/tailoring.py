@@ -1,0 +1,52 @@
+"""A stored workflow, cut to what a new task should read, and completed from the lessons."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from emg_neo4j.lessons import Lesson, only_looks
+from emg_neo4j.store.database import Row
+from emg_neo4j.workflows import Workflow, workflow_text
+from emg_neo4j.workflows.outline import is_call, tool_of
+
+# An agent uses these when it feels the need, so they are no steps of a procedure.
+_SCRATCH = re.compile(r"think|calculat(?:e|or)")
+_LAST_SLOT = re.compile(r" (\w+|in/on) (<\w+[^<>]*>)$")
+_COUNTED = re.compile(r"\b(?:two|three|four|five|both) (\w+)", re.IGNORECASE)
+
+
+def tailored(workflow: Row, source_task: str, query: str, by_topic: Mapping[str, list[Lesson]]) -> str:
+    """The workflow's text for `query`, or nothing if it would mislead."""
+    steps = [step for step in workflow["steps"] if not _SCRATCH.fullmatch(tool_of(step))]
+    if any(map(is_call, steps)):
+        ends = [number for number, step in enumerate(steps, 1) if not only_looks(tool_of(step))]
+        text = workflow_text(_with(workflow, steps[: max(ends, default=None)]), source_task, query)
+        # Look-ups alone are only how a task starts.
+        return text if ends or not text or text.endswith("…") else f"{text} → …"
+    alike = query if _COUNTED.search(source_task) else _COUNTED.sub(r"\1", query)
+    text = workflow_text(_with(workflow, _placed(steps, by_topic)), source_task, alike)
+    # An outline has a stretch of steps once, however often runs took it.
+    counted = [thing for thing in _COUNTED.findall(query) if f" {thing} " in text]
+    return f"{text}, then the same for the other {counted[0]}" if counted else text
+
+
+def _with(workflow: Row, steps: Sequence[str]) -> Workflow:
+    return Workflow(id=workflow["id"], steps=tuple(steps), tools=workflow["tools"])
+
+
+def _placed(steps: list[str], by_topic: Mapping[str, list[Lesson]]) -> list[str]:
+    """The steps with the places that all tasks' successes agree on, and without those of one task's luck."""
+    for number, step in enumerate(steps):
+        if only_looks(tool_of(step)) or not (last := _LAST_SLOT.search(step)):
+            continue
+        link, old = last.groups()
+        means = next((lesson.means for lesson in by_topic.get(tool_of(step), ()) if lesson.means), "")
+        # A thing does not usually lie where it is to end up.
+        by_luck = link == "from" and "@" in old and steps[-1] != step and steps[-1].endswith(old)
+        if not (by_luck or (means and "@" not in old)):
+            continue
+        new = "<place>" if by_luck else means
+        steps[number] = step.removesuffix(old) + new
+        # The moves just before it lead there.
+        while (number := number - 1) >= 0 and only_looks(tool_of(steps[number])):
+            steps[number] = steps[number].replace(old if by_luck else "<place>", new)
+    return steps
