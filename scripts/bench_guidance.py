@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from bench_key_edits import comparable, gold_by_task, writes
-from measuring import scratch_server
+from bench_support import scratch_server
 
 from emg_neo4j import Memory, read_trajectories
 from emg_neo4j.evaluation import folds_of, opening_of, replay

@@ -15,7 +15,7 @@ from statistics import median, quantiles
 
 import numpy as np
 import psutil
-from measuring import Stages, scratch_server, seconds
+from bench_support import Stages, scratch_server, seconds
 
 from emg_neo4j import Memory
 from emg_neo4j.similarity.embedding import default_embedder

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from measuring import Stages, scratch_server, seconds
+from bench_support import Stages, scratch_server, seconds
 from neo4j_agent_memory import MemoryClient, MemorySettings
 
 from emg_neo4j import Memory, ToolCall, read_trajectories

@@ -18,7 +18,7 @@ import statistics
 import time
 from pathlib import Path
 
-from bench_training import memory_of
+from bench_support import memory_of
 
 from emg_neo4j import Memory, read_trajectories
 from emg_neo4j.graph.actions import normalize_action

@@ -1,11 +1,15 @@
-"""What the benchmarks of `suggest` share."""
+"""What the benchmarks share."""
 
+import os
+import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import SequenceMatcher
 
 from emg_neo4j import Memory, Trajectory
+from emg_neo4j.server import LocalServer
 
 
 @contextmanager
@@ -29,3 +33,34 @@ def nearest_run(task: str, runs: list[Trajectory]) -> Trajectory:
         return matcher.ratio()
 
     return max((run for run in runs if run.success), key=likeness)
+
+
+@contextmanager
+def scratch_server(home=None):
+    """A local server in `home`, or else in a temporary one, which every Memory in this process then uses."""
+    with tempfile.TemporaryDirectory() as temporary:
+        os.environ.pop("NEO4J_URI", None)
+        os.environ["EMG_HOME"] = home or temporary
+        server = LocalServer()
+        try:
+            yield server.start()
+        finally:
+            server.stop()
+
+
+def seconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+class Stages(dict):
+    """A progress callback that adds up the seconds spent in each stage."""
+
+    def __init__(self):
+        self._last = time.perf_counter()
+
+    def __call__(self, stage, done, total):
+        now = time.perf_counter()
+        self[stage] = self.get(stage, 0) + now - self._last
+        self._last = now

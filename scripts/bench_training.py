@@ -14,9 +14,9 @@ import random
 import re
 import statistics
 import time
-import uuid
-from contextlib import contextmanager
 from itertools import product
+
+from bench_support import memory_of
 
 from emg_neo4j import Memory
 
@@ -52,17 +52,6 @@ def advised(text: str) -> str | None:
     """The tool that a strategy advises. The agent knows only the text."""
     found = re.search(r", `(\w+)`", text)
     return found and found[1]
-
-
-@contextmanager
-def memory_of(runs: list[dict]):
-    with Memory(f"training-{uuid.uuid4().hex[:8]}") as memory:
-        try:
-            memory.ingest(runs)
-            memory.learn()
-            yield memory
-        finally:
-            memory.drop()
 
 
 def strategies(memory: Memory, task: str) -> list[str | None]:

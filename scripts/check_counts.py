@@ -34,9 +34,7 @@ def hotpotqa(runs):
 def chat(messages):
     after_greeting = dropwhile(lambda message: message["role"] != "user", messages)
     own = [message for message in after_greeting if message["role"] == "assistant"]
-    names = [
-        call.get("function", call)["name"] for message in own for call in message.get("tool_calls") or ()
-    ]
+    names = [call.get("function", call)["name"] for message in own for call in message.get("tool_calls") or ()]
     return len(names) - names.count("think"), sum(not message.get("tool_calls") for message in own)
 
 
@@ -74,9 +72,7 @@ def langfuse(trace):
 def otel(spans):
     text = json.dumps(spans)
     calls = re.findall(r'"llm\.output_messages[\w.]+function\.name"', text)
-    code = re.findall(
-        r'"llm\.output_messages\.0\.message\.content", "value": \{"stringValue": "Thought:', text
-    )
+    code = re.findall(r'"llm\.output_messages\.0\.message\.content", "value": \{"stringValue": "Thought:', text)
     return [(len(calls) + len(code), None)]
 
 
@@ -113,8 +109,7 @@ def read(path):
 
 def agree(expected, found):
     return len(expected) == len(found) and all(
-        ours[0] == theirs[0] and ours[1] in (None, theirs[1])
-        for ours, theirs in zip(expected, found, strict=True)
+        ours[0] == theirs[0] and ours[1] in (None, theirs[1]) for ours, theirs in zip(expected, found, strict=True)
     )
 
 
@@ -123,9 +118,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args().data
     differing, files = [], 0
-    print(
-        f"{'':38}{'files':>6}{'runs counted':>14}{'read':>7}{'actions counted':>17}{'read':>7}{'replies':>9}"
-    )
+    print(f"{'':38}{'files':>6}{'runs counted':>14}{'read':>7}{'actions counted':>17}{'read':>7}{'replies':>9}")
     for pattern, counter in COUNTERS.items():
         paths, expected, found = sorted(data.glob(pattern)), [], []
         for path in paths:

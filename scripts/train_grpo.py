@@ -1,6 +1,6 @@
 """Some real steps of GRPO on HotpotQA questions, with guidance from the memory and an exact-match reward.
 
-    pip install 'emg-neo4j[trl]'
+    pip install '.[trl]'
     python scripts/train_grpo.py --data DATA [--steps 4]
 
 The memory learns from the runs of half the questions. The policy trains on the others, without search, so by default

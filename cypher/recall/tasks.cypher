@@ -1,10 +1,10 @@
 // What these tasks have taught: all that recall needs of them, in one round trip.
 UNWIND $ids AS id
 MATCH (task:Emg {key: $scope + 'task/' + id})
-RETURN task {
+RETURN collect(task {
   .id, .text, .topics, .tools, .shells, .lessons, .examples, .exemplar,
   linked: EXISTS { (task)-[:SIMILAR_TO]->() },
-  workflows: [(task)-[:SHARES]->(workflow:Emg) | properties(workflow)],
+  workflows: [(task)-[:SHARES]->(workflow:Emg) | workflow {.id, .steps, .tools}],
   corrections: COLLECT {
     UNWIND task.corrections AS best
     MATCH (correction:Emg {key: $scope + 'correction/' + best})
@@ -15,4 +15,4 @@ RETURN task {
     MATCH (path)-[supports:SUPPORTS]->(strategy:Emg)
     RETURN [path.id, follows.prior, strategy.id, supports.prior]
   }
-} AS task
+}) AS tasks

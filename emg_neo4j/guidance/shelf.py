@@ -86,7 +86,7 @@ class Shelf:
         """What these tasks have taught, as of the last refresh or later."""
         cached = self._tasks
         if missing := [task for task in ids if task not in cached]:
-            cached.update((task["id"], task) for task in self.space.column("recall/tasks", ids=missing))
+            cached.update((task["id"], task) for task in self.space.column("recall/tasks", ids=missing)[0])
         return {task: cached[task] for task in ids if task in cached}
 
     def adopt(self, state: State, source: Queries) -> None:

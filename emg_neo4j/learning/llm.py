@@ -25,7 +25,7 @@ class Llm:
         try:
             import openai
         except ImportError as error:
-            raise ModelError("Learning with an LLM needs its client: pip install 'emg-neo4j[llm]'.") from error
+            raise ModelError("Learning with an LLM needs its client: pip install openai.") from error
         self.model = model
         self.problems = problems
         self.outage = ""

@@ -62,7 +62,11 @@ class _Table:
 
     def scores(self, queries: Vectors) -> NDArray[np.float32]:
         """Cosines: a row for each query. The score of two tasks is the same from either side."""
-        products = np.asarray(numkong.dots_packed(self.vectors(slice(None)), numkong.dots_pack(queries)))
+        vectors = self.vectors(slice(None))
+        if len(queries) == 1:  # packing pays only for several
+            products = np.asarray(numkong.cdist(vectors, queries, "dot"))
+        else:
+            products = np.asarray(numkong.dots_packed(vectors, numkong.dots_pack(queries)))
         scores = np.outer(_inverse_lengths(queries), self._scales)
         np.multiply(scores, products.T, out=scores, dtype=np.float32)
         return np.round(scores, _DIGITS, out=scores)

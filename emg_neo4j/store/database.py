@@ -95,6 +95,10 @@ class Database:
         return driver.session(database=self._name, bookmark_manager=bookmarks, notifications_min_severity="OFF")
 
     def _run(self, driver: neo4j.Driver, name: str, parameters: Row, *, write: bool) -> list[Row]:
+        if driver is not self._users_driver:
+            # This saves a round trip, but cannot turn the notifications of a user's driver off.
+            routing = neo4j.RoutingControl.WRITE if write else neo4j.RoutingControl.READ
+            return driver.execute_query(query(name), parameters, routing, self._name, result_transformer_=rows_of)
         with self._session(driver) as session:
             execute = session.execute_write if write else session.execute_read
             return execute(lambda transaction: rows_of(transaction.run(query(name), parameters)))
@@ -136,6 +140,7 @@ class Database:
             connection_timeout=10,
             # Long enough for a cluster to elect a leader. Waiting does not bring the local server back.
             max_transaction_retry_time=0 if self._is_local else 15,
+            notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
 

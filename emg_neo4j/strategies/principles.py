@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from emg_neo4j.lessons import Lesson
-from emg_neo4j.strategies.machine import START, Machine, action_name
+from emg_neo4j.strategies.machine import END, START, Machine, action_name
 from emg_neo4j.strategies.votes import Side, Tally
 from emg_neo4j.text import digest, plural
 
@@ -164,11 +164,11 @@ def principle_of(tally: Tally, machine: Machine, lessons: Sequence[Lesson], leas
         if _holds(counts[good], counts[bad], least) and (source == "contrast" or counts["won"] >= counts["lost"]):
             if not words_for(machine, tally.then, "do"):
                 return "it is nothing that an agent can choose to do"
-            return Principle(tally, machine, source, good, counts[bad], lessons)
+            return _telling(Principle(tally, machine, source, good, counts[bad], lessons))
         if _holds(counts[bad], counts[good], least):
             if successful > counts[bad] or not words_for(machine, tally.then, "avoid"):
                 return "it is no error in itself"
-            return Principle(tally, machine, source, bad, max(counts[good], successful), lessons)
+            return _telling(Principle(tally, machine, source, bad, max(counts[good], successful), lessons))
         if source == "contrast" and counts[good] + counts[bad] >= ENOUGH:
             return "successful and failed paths do not differ clearly"
     if counts["plain"] < least:
@@ -178,6 +178,16 @@ def principle_of(tally: Tally, machine: Machine, lessons: Sequence[Lesson], leas
     if machine.state(tally.then).passing or not words_for(machine, tally.then, "do"):
         return "it is routine"
     return Principle(tally, machine, "successes", "plain", 0, lessons)
+
+
+def _telling(principle: Principle) -> Principle | str:
+    """The principle, unless an agent would learn nothing from it, or be put off an action that it needs."""
+    tally = principle.tally
+    if principle.error == END and (tally.after == START or principle.machine.state(tally.then).passing):
+        return "it shows only that the failed runs stopped early"
+    if principle.warns and action_name(tally.then) and principle.level == "low" and not principle.condition:
+        return "it is a weak warning, and cannot say when it applies"
+    return principle
 
 
 def _holds(support: int, against: int, least: int) -> bool:
