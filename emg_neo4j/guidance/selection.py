@@ -144,14 +144,14 @@ class Selection:
             for node in task["corrections"]:
                 # Another task's mistake, or a borrowed success, may differ only because the task did.
                 suits = needs.topics.keys() >= set(node["tools"])
-                fitting = (fits and suits) if node["speculative"] else (fits or suits)
+                fitting = (fits and suits) if self._is_a_guess(node) else (fits or suits)
                 if fitting and self._allows(node["id"], node["tools"], node["lessons"]):
                     trust = _SPECULATIVE if node["speculative"] else 1
                     points[tuple(node["tools"][:1]) or node["advice"]].append((task, node, say * trust))
         items: list[Item] = []
         for point in sorted(points.values(), key=lambda point: -_say(point)):
-            task, node, _ = max(point, key=lambda entry: (not entry[1]["speculative"], entry[2]))
-            doubts = (_say(point) < _LEAST_SAY, node["speculative"])
+            task, node, _ = max(point, key=lambda entry: (not self._is_a_guess(entry[1]), entry[2]))
+            doubts = (_say(point) < _LEAST_SAY, self._is_a_guess(node))
             if all(doubts) or (items and (any(doubts) or not told.isdisjoint(node["lessons"]))):
                 continue
             runs = [
@@ -163,6 +163,11 @@ class Selection:
             text = fill(node["advice"], task["text"], self.query)
             items.append(self._item("correction", node["id"], text, min(1, _say(point)), runs, node["speculative"]))
         return items[:_CORRECTIONS]
+
+    def _is_a_guess(self, correction: Row) -> bool:
+        """A refusal is a mistake whatever the task, so it does not rest on a borrowed success."""
+        lessons = (self.advice.lessons.get(item) for item in correction["lessons"])
+        return bool(correction["speculative"]) and not any(each and each.kind == "refusal" for each in lessons)
 
     def _strategies(self) -> list[Item]:
         """The likeliest first, and only those that are likelier than no guidance at all."""

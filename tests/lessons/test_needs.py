@@ -47,3 +47,8 @@ def test_a_workflow_gets_the_means_that_all_successes_used_and_the_count_that_th
 def test_look_ups_alone_are_shown_as_a_start_without_the_calculator():
     steps = workflow("get_member()", "calculate()", "get_loan()")
     assert tailored(steps, "a loan", "my loan", {}) == "get_member() → get_loan() → …"
+
+
+def test_a_missing_full_stop_changes_nothing():
+    steps = workflow("take <object@2> from <place>", "put <object@2> on <place@4>")
+    assert tailored(steps, "put a gear in crate.", "put a bolt on the rack", {}).endswith("put bolt on rack")
