@@ -23,9 +23,7 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)\"""", re.DOTALL)
 # Words that stand before the program: keywords, wrappers and assignments.
-_PREFIX = re.compile(
-    r"if|then|else|elif|while|until|do|[{!]|sudo|env|time|nohup|exec|timeout|\w+=.*", re.DOTALL
-)
+_PREFIX = re.compile(r"if|then|else|elif|while|until|do|[{!]|sudo|env|time|nohup|exec|timeout|\w+=.*", re.DOTALL)
 _WRAPPER_OPTION = re.compile(r"-.*|[\d.]+[smh]?")
 _NO_PROGRAM = frozenset({"for", "case", "esac", "fi", "done", "}", "function"})
 _WITH_SUBCOMMANDS = re.compile(r"git|pip3?|uv|npm|yarn|cargo|go|apt|apt-get|conda|docker|kubectl|systemctl")
@@ -80,9 +78,7 @@ def _tokens(text: str) -> Iterator[tuple[re.Match[str] | None, str]]:
             # The document starts on the next line, or after an earlier document of this line.
             if position > line_end:
                 line_end = resume = text.index("\n", position)
-            end = re.compile(rf"\n[ \t]*{token['delimiter']}[ \t]*\r?$|\n?\Z", re.MULTILINE).search(
-                text, resume
-            )
+            end = re.compile(rf"\n[ \t]*{token['delimiter']}[ \t]*\r?$|\n?\Z", re.MULTILINE).search(text, resume)
             if end:
                 body, resume = text[resume + 1 : end.start()], end.end()
         elif line_end < position <= resume:
@@ -105,11 +101,7 @@ def _part(command: str, tokens: list[tuple[re.Match[str], str]]) -> Part:
                 outputs.append(word)
         redirect = token["redirect"] or ""
     first = next(
-        (
-            i
-            for i, word in enumerate(words)
-            if not (_PREFIX.fullmatch(word) or _WRAPPER_OPTION.fullmatch(word))
-        ),
+        (i for i, word in enumerate(words) if not (_PREFIX.fullmatch(word) or _WRAPPER_OPTION.fullmatch(word))),
         len(words),
     )
     program, *arguments = words[first:] or [""]

@@ -17,9 +17,7 @@ _CLOSING = {quote: re.compile(rf"(?<!\\)(\\*+)({quote}|\n|\Z)") for quote in "\"
 # `&`, `;` and `,` can be part of a password, so they end a value only before another field or a space.
 _BARE = re.compile(r"""(?:[^\s"'`\\&;,]|[&;,](?![\w .-]{1,30}=|[\s&"'\\]|\Z))++""")
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n\f#]|\Z)")
-_CODE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+|[A-Za-z_.]+\)[).:\[].*|[\[({|>].*|lambda:?"
-)
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]+)+|[A-Za-z_.]+\)[).:\[].*|[\[({|>].*|lambda:?")
 # What follows a flag in a usage message or a sentence.
 _NO_ARGUMENT = re.compile(r"[-\[].*|and|or|is|to|for|if|option|flag|argument|requires")
 _VARIABLE = re.compile("[A-Z_]+")
@@ -86,9 +84,7 @@ def _is_literal(name: str, match: re.Match[str], value: str, after: str) -> bool
     if name.startswith("--") and not match["closed"]:
         return not _NO_ARGUMENT.fullmatch(value) and not (_VARIABLE.fullmatch(value) and kind_of(value))
     if not match["sign"]:
-        return (
-            _announces(name, match) and bool(_LETTERS_AND_DIGITS.match(value)) and not _CODE.fullmatch(value)
-        )
+        return _announces(name, match) and bool(_LETTERS_AND_DIGITS.match(value)) and not _CODE.fullmatch(value)
     in_call = after.startswith((",", ")"))
     if match["link"] == "=" and name.isupper() and not in_call and "(" not in value:
         return True

@@ -55,9 +55,7 @@ def _as_function(rule: Rule) -> Callable[[str], str]:
     try:
         return partial(re.compile(rule).sub, _replacement)
     except re.error as error:
-        raise InputError(
-            f"The redaction rule {quoted(str(rule))} is no regular expression: {error}."
-        ) from None
+        raise InputError(f"The redaction rule {quoted(str(rule))} is no regular expression: {error}.") from None
 
 
 def _replacement(match: re.Match[str]) -> str:
@@ -161,9 +159,7 @@ def _in_fields(fields: dict[str, Any], redact: Callable[[str], str]) -> dict[str
         new_key = _in_value(key, redact)
         if new_key is not key and (new_key in redacted or new_key in fields):
             new_key += f" {len(redacted)}"  # keys that were different secrets stay different
-        redacted[new_key] = _in_value(
-            item, redact, label if key == "value" and isinstance(label, str) else key
-        )
+        redacted[new_key] = _in_value(item, redact, label if key == "value" and isinstance(label, str) else key)
     return fields if _same(fields, redacted) and _same(fields.values(), redacted.values()) else redacted
 
 

@@ -26,9 +26,7 @@ def test_status_and_stop_create_nothing(tmp_path):
 
 
 def test_a_reused_pid_is_not_taken_for_the_server(folder):
-    with subprocess.Popen(
-        [sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE
-    ) as other:
+    with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as other:
         launch = {
             "pid": other.pid,
             "watcher_pid": other.pid,
