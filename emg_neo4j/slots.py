@@ -119,6 +119,8 @@ def transfer(template: str, source_task: str, task: str) -> str:
 
 def fill(template: str, source_task: str, query: str) -> str:
     """The template in the words of a new task, with a placeholder wherever that task has none to offer."""
+    # Tasks are aligned by their marks too, and a person often leaves out the last.
+    query = query.rstrip(". \n") + "." * source_task.rstrip().endswith(".")
 
     def filled(match: re.Match[str]) -> str:
         span = _span_in(query, match, source_task) if match[2] else words(query).find(match[4] or "")

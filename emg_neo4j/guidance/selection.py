@@ -170,12 +170,13 @@ class Selection:
         return bool(correction["speculative"]) and not any(each and each.kind == "refusal" for each in lessons)
 
     def _strategies(self) -> list[Item]:
-        """The likeliest first, and only those that are likelier than no guidance at all."""
+        """The likeliest first, and only those that are likelier than no guidance, and suit what the task asks for."""
         chances = probabilities(self.routes())
         nothing = chances.pop(NO_GUIDANCE)
         nodes = self.advice.strategies
         ranked = sorted(chances, key=lambda item: (-round(chances[item], 9), -nodes[item]["confidence"], item))
-        return [self.strategy(item, chances[item]) for item in ranked if chances[item] > nothing]
+        fitting = (item for item in ranked if self._needs.unwanted.isdisjoint(nodes[item]["tools"]))
+        return [self.strategy(item, chances[item]) for item in fitting if chances[item] > nothing]
 
     def _allows_strategy(self, strategy: str) -> bool:
         node = self.advice.strategies.get(strategy)

@@ -23,8 +23,6 @@ def tailored(workflow: Row, source_task: str, query: str, by_topic: Mapping[str,
         # Look-ups alone are only how a task starts.
         return text if ends or not text or text.endswith("…") else f"{text} → …"
     alike = query if _COUNTED.search(source_task) else _COUNTED.sub(r"\1", query)
-    # Tasks are aligned by their marks too, and a person often leaves out the last.
-    alike = alike.rstrip(". \n") + "." * source_task.rstrip().endswith(".")
     text = workflow_text(_with(workflow, _placed(steps, by_topic)), source_task, alike)
     # An outline has a stretch of steps once, however often runs took it.
     counted = [thing for thing in _COUNTED.findall(query) if f" {thing} " in text]

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Literal
 
 from emg_neo4j.lessons import Lesson
+from emg_neo4j.lessons.conditions import parse
+from emg_neo4j.lessons.phrasing import circumstance
 from emg_neo4j.strategies.machine import END, START, Machine, action_name
 from emg_neo4j.strategies.votes import Side, Tally
 from emg_neo4j.text import digest, plural
@@ -97,7 +99,7 @@ class Principle:
     def claim(self) -> str:
         """What holds in its situation."""
         often, error = _OFTEN[self.level], self._words(self.error, "avoid") if self.error else ""
-        when = f" when {lesson.conditions[0]}" if (lesson := self.condition) else ""
+        when = f" when {circumstance(parse(lesson.conditions[0]) or ())}" if (lesson := self.condition) else ""
         if self.warns:
             return f"{error} {often} goes with failure{when}"
         advice = self._words(self.tally.then, "do")
@@ -137,10 +139,10 @@ def text_of(principles: Sequence[Principle]) -> str:
 
 def _situations(principles: Sequence[Principle]) -> str:
     machine, labels = principles[0].machine, [each.tally.after for each in principles]
-    later = " or ".join(words_for(machine, label, "after") for label in labels if label != START)
+    later = ", or after ".join(words_for(machine, label, "after") for label in labels if label != START)
     if START not in labels:
         return f"After {later}"
-    return f"{machine.opening} or after {later}" if later else machine.opening
+    return f"{machine.opening}, or after {later}" if later else machine.opening
 
 
 def level_of(confidence: float) -> Level:
@@ -183,7 +185,7 @@ def principle_of(tally: Tally, machine: Machine, lessons: Sequence[Lesson], leas
 def _telling(principle: Principle) -> Principle | str:
     """The principle, unless an agent would learn nothing from it, or be put off an action that it needs."""
     tally = principle.tally
-    if principle.error == END and (tally.after == START or principle.machine.state(tally.then).passing):
+    if principle.error == END and principle.machine.state(tally.then).passing:
         return "it shows only that the failed runs stopped early"
     if principle.warns and action_name(tally.then) and principle.level == "low" and not principle.condition:
         return "it is a weak warning, and cannot say when it applies"
