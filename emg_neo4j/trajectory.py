@@ -53,6 +53,8 @@ def _as_text(value: Any) -> Any:
 
 
 def _as_name(value: Any) -> Any:
+    if isinstance(value, float) and value.is_integer():  # table libraries write the id 7 as 7.0
+        value = int(value)
     return _checked(str(value)) or None if type(value) in (str, int) else value
 
 
