@@ -39,8 +39,7 @@ def give_feedback(
     named = episode or {"id": digest(guidance)}
     report = named["id"]
     found = shelf.space.run("feedback/tasks", tasks=[list(match) for match in ticket.tasks])
-    shelf.refresh()
-    tasks = shelf.tasks([row["id"] for row in found])
+    _, tasks = shelf.tasks([row["id"] for row in found])
     related = [(tasks[row["id"]], row["score"]) for row in found if row["id"] in tasks]
 
     def work(transaction: Transaction) -> Feedback:

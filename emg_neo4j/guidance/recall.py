@@ -1,7 +1,6 @@
 """Guidance for a task, or for a conversation so far."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +16,7 @@ from emg_neo4j.readers import user_turns
 from emg_neo4j.redaction import Redactor
 from emg_neo4j.similarity import index
 from emg_neo4j.similarity.conversation import is_vague
-from emg_neo4j.similarity.embedding import Embedding, Vectors
+from emg_neo4j.similarity.embedding import Embedding
 from emg_neo4j.similarity.template import without_template
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import State
@@ -75,27 +74,22 @@ class Recaller:
         return self.redactor.text(text[:_LONGEST_QUERY].encode(errors="replace").decode())
 
     def _related(self, text: str, count: int) -> tuple[State, list[tuple[Row, float]]]:
+        """Search what is in memory, and search again in the rare case that the store has moved on."""
         shelf = self.shelf
-        known = shelf.state
-        if known and known.probe and text.strip():
-            # Asking the store what has changed takes no time while the model is busy.
-            with ThreadPoolExecutor(1) as thread:
-                refreshing = thread.submit(shelf.refresh)
-                early = self._embedded(text, known)
-            state = refreshing.result()
-        else:
-            state, early = shelf.refresh(), None
-        if not (state.probe and text.strip()):
-            return state, []
-        self.embedding.check(state)
-        own, vector = early if early and known and known.template == state.template else self._embedded(text, state)
-        matches = shelf.index.search(state, vector, own, count)
-        tasks = shelf.tasks([task for task, _ in matches])
+        seen = shelf.state if shelf.state and self.embedding.wrote(shelf.state) else shelf.refresh()
+        matches = self._search(text, seen, count)
+        state, tasks = shelf.tasks([task for task, _ in matches])
+        if (state.epoch, state.vectors) != (seen.epoch, seen.vectors):
+            matches = self._search(text, state, count)
+            state, tasks = shelf.tasks([task for task, _ in matches])
         return state, [(tasks[task], score) for task, score in matches if task in tasks]
 
-    def _embedded(self, text: str, state: State) -> tuple[str, Vectors]:
+    def _search(self, text: str, state: State, count: int) -> list[index.Match]:
+        if not (state.probe and text.strip()):
+            return []
+        self.embedding.check(state)
         own = without_template(text, state.template)
-        return own, self.embedding.of_query(own)
+        return self.shelf.index.search(state, self.embedding.of_query(own), own, count)
 
 
 def _tool_name(tool: Any) -> str:

@@ -10,7 +10,7 @@ from emg_neo4j.guidance.overrides import Override
 from emg_neo4j.lessons import Lesson, Rulebook
 from emg_neo4j.similarity.index import TaskIndex
 from emg_neo4j.store.database import Row
-from emg_neo4j.store.namespace import Namespace, Queries, State
+from emg_neo4j.store.namespace import Namespace, Queries, State, state_of
 from emg_neo4j.store.runs import RunCache
 
 _CACHED_TASKS = 2000
@@ -82,12 +82,20 @@ class Shelf:
         self.adopt(state, self.space)
         return state
 
-    def tasks(self, ids: Sequence[str]) -> dict[str, Row]:
-        """What these tasks have taught, as of the last refresh or later."""
-        cached = self._tasks
-        if missing := [task for task in ids if task not in cached]:
-            cached.update((task["id"], task) for task in self.space.column("recall/tasks", ids=missing)[0])
-        return {task: cached[task] for task in ids if task in cached}
+    def tasks(self, ids: Sequence[str]) -> tuple[State, dict[str, Row]]:
+        """The namespace's state, and what these tasks have taught, both as of now and in one round trip."""
+        with self._lock:
+            seen, cached = self.state or State(), self._tasks
+        known = {task: cached[task] for task in ids if task in cached}
+        missing = [task for task in ids if task not in known]
+        rows = self.space.run("recall/tasks", ids=ids, missing=missing, learned=seen.learned, epoch=seen.epoch)
+        state = state_of(rows[0]["state"]) if rows else self.space.blank_state()
+        fetched = {task["id"]: task for row in rows for task in row["tasks"]}
+        self.adopt(state, self.space)
+        if _learned(state) != _learned(seen):
+            return state, fetched
+        cached.update(fetched)
+        return state, known | fetched
 
     def adopt(self, state: State, source: Queries) -> None:
         """Catch up with a state, from where it was read: another member of a cluster may not have reached it."""
@@ -102,7 +110,7 @@ class Shelf:
                 self.advice = self._fetch_advice(source)
             for nodes in source.changes("weights", ["value"], old.weights, state.weights):
                 self.weights.update(nodes)
-            if (state.epoch, state.learned) != (old.epoch, old.learned) or len(self._tasks) > _CACHED_TASKS:
+            if _learned(state) != _learned(old) or len(self._tasks) > _CACHED_TASKS:
                 self._tasks = {}
             self.state = state
 
@@ -114,3 +122,7 @@ class Shelf:
             {node["id"]: node for node in nodes["strategy"]},
             {node["id"]: Override.model_validate(node) for node in nodes["override"]},
         )
+
+
+def _learned(state: State) -> tuple[str, int]:
+    return state.epoch, state.learned

@@ -53,12 +53,16 @@ class Embedding:
     def probe(self) -> bytes:
         return self.of([_PROBE]).tobytes()
 
+    def wrote(self, state: State) -> bool:
+        """Whether the namespace's vectors, if it has any, are this embedder's."""
+        if not state.probe or state.probe == self.probe:
+            return True
+        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
+        return len(ours) == len(theirs) and ours @ theirs >= 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs)
+
     def check(self, state: State) -> None:
         """Refuse to compare this embedder's vectors with another's."""
-        if not state.probe or state.probe == self.probe:
-            return
-        ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
-        if len(ours) != len(theirs) or ours @ theirs < 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs):
+        if not self.wrote(state):
             raise InputError(
                 f"This namespace was embedded by {state.embedder}, and the embedder in use, {self.name}, gives "
                 "other vectors: use that one, or re-embed with `emg rebuild` or `memory.rebuild()`."
@@ -102,7 +106,7 @@ def _model() -> "TextEmbedding":
         )
     folder = platformdirs.user_cache_path("emg-neo4j", appauthor=False) / "models"
     try:
-        # More threads spin while they wait, and take the cores that Neo4j and the other workers need.
+        # More threads spin while they wait, and take the cores that Neo4j needs: the slowest recalls get slower.
         return TextEmbedding(MODEL, cache_dir=str(folder), threads=1)
     except Exception as error:  # its downloaders raise many kinds, with no common base
         raise ModelError(
