@@ -13,6 +13,7 @@ from emg_neo4j.guidance.recall import Recaller
 from emg_neo4j.guidance.values import Guidance
 from emg_neo4j.lessons import Caution, Watch
 from emg_neo4j.limits import MAX_STEPS
+from emg_neo4j.similarity.conversation import OPENING_TURNS
 from emg_neo4j.trajectory import Fields, Frozen, Name, Step, Text, ToolCall, Trajectory, validated
 from emg_neo4j.workflows import Navigator, Suggestion
 
@@ -79,7 +80,7 @@ class Episode:
     def suggest(self, candidates: Sequence[ActionLike] | None = None, *, limit: int = 5) -> list[Suggestion]:
         """What to do next, best first. The first call fetches the runs to follow."""
         if self._navigator is None:
-            examples = self._recaller.examples(self._query())
+            examples = self._recaller.examples(self._query(OPENING_TURNS))
             self._navigator = Navigator(self._journal.task, self._journal.observation, examples, self._profile)
             for event in self._seen:
                 _tell(self._navigator, event)
@@ -141,7 +142,8 @@ class Episode:
         if isinstance(event, str):
             seen: NormalStep | str = event
             self._turns.append(event)
-            self._navigator = None  # other runs may now be the most similar
+            if len(self._turns) <= OPENING_TURNS:
+                self._navigator = None  # other runs may now be the most similar
         elif event.thinking is None:
             if self._last is None and event.observation is None:
                 event = event.model_copy(update={"observation": self._journal.observation})
@@ -153,8 +155,8 @@ class Episode:
         if self._navigator:
             _tell(self._navigator, seen)
 
-    def _query(self) -> str:
-        return " ".join(dict.fromkeys([self._journal.task, *self._turns]))
+    def _query(self, turns: int | None = None) -> str:
+        return " ".join(dict.fromkeys([self._journal.task, *self._turns[:turns]]))
 
     def _will_be_refused(self, action: str | ToolCall) -> bool:
         caution = self.check(action)

@@ -46,7 +46,7 @@ class Recaller:
         text = self._text(query)
         vague = is_vague(text) and (bool(text.strip()) or not isinstance(query, str))
         _, related = self._related("" if vague else text, NEIGHBOURS)
-        if related and related[0][1] < index.SIMILAR:
+        if related and max(score for _, score in related) < index.SIMILAR:
             # Where tasks are all far apart, as questions are, a new one of their kind is no closer than this.
             vague = not isinstance(query, str)
             related = [] if vague else [(task, score) for task, score in related if not task["linked"]]
