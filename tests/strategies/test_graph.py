@@ -43,7 +43,7 @@ def test_runs_share_paths_that_support_a_strategy_which_recall_serves(memory, dr
 
 def test_a_strategy_takes_its_condition_from_a_lesson_and_falls_silent_with_it(memory, driver):
     (item,) = served(learned(memory, shop.history()), shop.task_text(40))
-    assert '`return_order` usually works better than `cancel_order` when the order\'s `status` is "sh' in item.text
+    assert "`return_order` usually works better than `cancel_order` when the order's `status` is \"sh" in item.text
     memory.review.disable(nodes(driver, memory, "Strategy")[0]["lessons"][0])
     assert served(memory, shop.task_text(40)) == []
 
