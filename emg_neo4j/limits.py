@@ -7,3 +7,5 @@ MAX_RECORD = 32_000_000  # characters of one run in a log
 MAX_CONTAINERS = 1_000_000  # lists and objects of one run in a log
 MAX_PIECES = 100_000  # spans of one trace, or messages of one run logged one a line
 MAX_UNREADABLE = 20_000  # records or blank lines in a row that hold no run, before a file is given up
+
+TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING} levels"

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from emg_neo4j.errors import InputError, LimitError
-from emg_neo4j.limits import MAX_NESTING, MAX_STEPS, MAX_TEXT
+from emg_neo4j.limits import MAX_NESTING, MAX_STEPS, MAX_TEXT, TOO_DEEP
 from emg_neo4j.text import canonical_json, digest
 
 REPLY = "reply"
@@ -38,7 +38,7 @@ def _checked(value: Any, depth: int = 0) -> Any:
     if value is None or isinstance(value, int | float):
         return value
     if depth >= MAX_NESTING:
-        raise LimitError(f"values are nested deeper than the limit of {MAX_NESTING} levels")
+        raise LimitError(TOO_DEEP)
     if isinstance(value, dict):
         return {_checked(str(key)): _checked(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -52,8 +52,9 @@ def _as_text(value: Any) -> Any:
     return "" if value is None else _checked(json.dumps(_checked(value), ensure_ascii=False, sort_keys=True))
 
 
-def _as_name(value: Any) -> Any:
-    if isinstance(value, float) and value.is_integer():  # table libraries write the id 7 as 7.0
+def as_name(value: Any) -> Any:
+    """An id as text, however it was typed: table libraries write 7 as 7.0."""
+    if isinstance(value, float) and value.is_integer():
         value = int(value)
     return _checked(str(value)) or None if type(value) in (str, int) else value
 
@@ -63,7 +64,7 @@ def in_utc(time: datetime) -> datetime:
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
-Name = Annotated[str | None, BeforeValidator(_as_name)]
+Name = Annotated[str | None, BeforeValidator(as_name)]
 Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else _checked(value))]
 Time = Annotated[datetime, AfterValidator(in_utc)]
 

@@ -22,17 +22,7 @@ _RUNS = ("run_id", "run", "trace_id", "trial_id", "trial_name", "session_id", "c
 _FILES = ("file", "filename", "file_name", "path")
 _TASKS = ("task_id", "instance_id", "task_name", "task")
 _EITHER = ("id", "name")
-_VERDICTS = (
-    "success",
-    "resolved",
-    "is_resolved",
-    "passed",
-    "correct",
-    "outcome",
-    "reward",
-    "score",
-    "result",
-)
+_VERDICTS = ("success", "resolved", "is_resolved", "passed", "correct", "outcome", "reward", "score", "result")
 _EXPECTED = "expected an id column (run_id, task_id, trace_id or file) and an outcome column (success or reward)"
 
 

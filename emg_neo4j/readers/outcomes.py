@@ -10,7 +10,7 @@ from emg_neo4j.errors import InputError
 from emg_neo4j.readers.formats.base import OTHER_IDS, Record, outcome_fields
 from emg_neo4j.readers.outcome_files import Key, comparable, outcome_table
 from emg_neo4j.readers.values import dig
-from emg_neo4j.trajectory import Trajectory
+from emg_neo4j.trajectory import Trajectory, succeeded
 
 Success = bool | str | os.PathLike[str] | Mapping[Any, Any] | Callable[[Trajectory], Any] | None
 
@@ -46,7 +46,7 @@ class Outcomes:
             return run
         self.used = True
         if "reward" in fields:
-            fields["success"] = Trajectory(task=run.task, steps=run.steps[:1], reward=fields["reward"]).success
+            fields["success"] = succeeded(None, fields["reward"])
         elif run.success not in (None, fields["success"]):
             fields["reward"] = None  # it belongs to the overruled verdict
         return run.model_copy(update=fields)

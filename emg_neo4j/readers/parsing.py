@@ -3,14 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import IO, Any
 
 from emg_neo4j.errors import InputError, LimitError
-from emg_neo4j.limits import MAX_NESTING, MAX_RECORD, MAX_UNREADABLE
+from emg_neo4j.limits import MAX_RECORD, MAX_UNREADABLE, TOO_DEEP
 from emg_neo4j.readers.streaming import DECODER, WHOLE, Stream, checked, not_json
 from emg_neo4j.readers.transcripts import is_transcript
-
-TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING} levels"
 
 _OPENS_JSON = re.compile(r'\s*+(?:\{|\[\s*+(?:[\[\]{"]|$))')
 _OPENS_ARRAY = re.compile(r"\s*+\[(?:.*,)?[ \t]*+\n")
@@ -18,7 +16,7 @@ _OPENS_ARRAY = re.compile(r"\s*+\[(?:.*,)?[ \t]*+\n")
 _JSON_LINE = re.compile(r'^[ \t]*+(?:\{ *+"|\[\{).*[}\]][ \t]*+$(?!\s*+[,\]}])', re.MULTILINE)
 
 
-def values(text: TextIO, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
+def values(text: IO[str], *, lines: bool = False) -> Iterator[tuple[str, Any]]:
     """Each value with its place. One that does not parse comes as an InputError, and plain text as a str.
 
     `lines` settles what the text's start cannot show: that its only line so far is one of JSON Lines.
@@ -39,7 +37,7 @@ def values(text: TextIO, *, lines: bool = False) -> Iterator[tuple[str, Any]]:
         yield "", checked(head + text.read(MAX_RECORD + 1 - len(head)))
 
 
-def document(text: TextIO) -> Any:
+def document(text: IO[str]) -> Any:
     """A small file's one value, in the manner of `values`."""
     content = text.read(MAX_RECORD + 1)
     return _parsed(content) if _OPENS_JSON.match(content) else checked(content)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from emg_neo4j.errors import InputError
-from emg_neo4j.readers.parsing import TOO_DEEP
+from emg_neo4j.limits import TOO_DEEP
 from emg_neo4j.readers.sources import READ_ERRORS
 from emg_neo4j.text import excerpt, plural, printable
 from emg_neo4j.trajectory import Frozen

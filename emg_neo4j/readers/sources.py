@@ -1,21 +1,22 @@
 """Which files to read, and their text."""
 
-import gzip
+import fileinput
 import io
-import json
 import os
 import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO
 
 STDIN = Path("-")
 READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError)
 
+# Bytes that do not decode become surrogates, and so spoil only their own record.
+_ENCODING, _ERRORS = "utf-8-sig", "surrogateescape"
 _LOGS = {".json", ".jsonl", ".ndjson", ".traj"}
 _TEXTS = {"", ".txt", ".log", ".out"}
 _PAPERS = re.compile(r"(?:licen[cs]e|readme|notice|copying|changelog)\b", re.IGNORECASE)
@@ -75,15 +76,13 @@ def _kind(path: Path) -> Kind:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[TextIO]:
-    """The file's text. Bytes that do not decode become surrogates, and so spoil only their own record."""
-    with ExitStack() as stack:
-        stream: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
-        if not hasattr(stream, "peek"):
-            stream = io.BufferedReader(stream)
-            stack.callback(stream.detach)
-        if stream.peek(2).startswith(b"\x1f\x8b"):
-            stream = stack.enter_context(gzip.open(stream))
-        text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
-        stack.callback(text.detach)
-        yield text
+def opened(path: Path) -> Iterator[IO[str]]:
+    if path == STDIN:
+        text = io.TextIOWrapper(sys.stdin.buffer, _ENCODING, _ERRORS)
+        try:
+            yield text
+        finally:
+            text.detach()  # standard input stays open
+    else:
+        with fileinput.hook_compressed(path, "r", encoding=_ENCODING, errors=_ERRORS) as file:
+            yield file

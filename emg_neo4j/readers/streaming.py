@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import IO, Any
 
 from emg_neo4j.errors import InputError, LimitError
 from emg_neo4j.limits import MAX_CONTAINERS, MAX_RECORD
@@ -53,7 +53,7 @@ def not_json(message: str, place: str) -> InputError:
 class Stream:
     """A text whose `head` has been read already."""
 
-    def __init__(self, head: str, rest: TextIO) -> None:
+    def __init__(self, head: str, rest: IO[str]) -> None:
         self._buffer, self._at, self._rest = head, 0, rest
         self._line = 1  # of the buffer's start
 

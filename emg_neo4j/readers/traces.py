@@ -17,6 +17,7 @@ from emg_neo4j.readers.formats.chat import answer, history
 from emg_neo4j.readers.messages import Called, Returned, Said, Turn, is_message, turns_of
 from emg_neo4j.readers.transcripts import without_result_label, written_calls
 from emg_neo4j.readers.values import decoded, dig
+from emg_neo4j.trajectory import in_utc
 
 SpanKind = Literal["model", "tool", "other"]
 
@@ -45,13 +46,13 @@ def run_from_spans(spans: list[Span], fields: dict[str, Any]) -> dict[str, Any]:
     by_id = {span.id: span for span in spans}
     spans = sorted(by_id.values(), key=lambda span: (_time(span.start), span.kind != "other"))
     root = next((span for span in spans if span.parent not in by_id), spans[0])
-    trace = _Trace()
     models = [span for span in spans if span.kind == "model"]
     if not any(span.input or span.output for span in models):
         if models and not any(span.kind == "tool" for span in spans) and not root.output:
             raise InputError("the model spans hold no messages; turn on content capture in the instrumentation")
-        turns = _without_models(spans, root, trace)
+        turns = _without_models(spans, root)
     else:
+        trace = _Trace()
         for span in spans:
             if span.kind == "tool":
                 trace.tool(span)
@@ -61,12 +62,12 @@ def run_from_spans(spans: list[Span], fields: dict[str, Any]) -> dict[str, Any]:
     return run_from_turns(turns, {"time": _time(root.start) if root.start else None, **fields})
 
 
-def _without_models(spans: list[Span], root: Span, trace: "_Trace") -> list[Turn]:
+def _without_models(spans: list[Span], root: Span) -> list[Turn]:
     if root.kind == "other" and (messages := history(decoded(root.output))):
         turns = turns_of(messages)
-        return (
-            turns if any(turn.by == "user" for turn in turns if isinstance(turn, Said)) else _asked(root.input) + turns
-        )
+        has_opening = any(isinstance(turn, Said) and turn.by == "user" for turn in turns)
+        return turns if has_opening else _asked(root.input) + turns
+    trace = _Trace()
     for span in spans:
         if span.kind == "tool":
             trace.tool(span)
@@ -117,9 +118,8 @@ class _Trace:
 
     def turns(self, stated: list[Turn]) -> list[Turn]:
         """`stated` is the trace's own input, which is the opening without a prompt's preamble."""
-        turns = list(stated if stated and all(turn in self._history for turn in stated) else self._history)
-        if any(map(_is_assistants, self._history)):
-            turns = list(self._history)
+        is_opening = all(turn in self._history for turn in stated) and not any(map(_is_assistants, self._history))
+        turns = list(stated if stated and is_opening else self._history)
         for event in self._events:
             if isinstance(event, Said):
                 turns.append(event)
@@ -202,8 +202,7 @@ def _answered(value: Any) -> list[Turn]:
 
 def _time(value: Any) -> datetime:
     if isinstance(value, str) and not value.isdecimal():
-        time = datetime.fromisoformat(value)
-        return time if time.tzinfo else time.replace(tzinfo=UTC)
+        return in_utc(datetime.fromisoformat(value))
     seconds = float(value or 0)
     while 1e11 < seconds < 1e21:  # in thousandths, millionths or billionths
         seconds /= 1000

@@ -68,11 +68,6 @@ def decoded(value: Any) -> Any:
     return literal if isinstance(literal, dict | list) else value
 
 
-def whole(value: Any) -> Any:
-    """An id that a table library has turned into a float, as the whole number that it was."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 def outcome(value: Any) -> bool | float | None:
     """A verdict, a reward, or None when the value states neither."""
     if value is None or isinstance(value, bool):

@@ -19,8 +19,6 @@ SAVED = {
     "JSON Lines": lines(*RUNS),
     "blank lines and no last newline": "\n" + "\n \n".join(ROWS),
     "Windows": b"\xef\xbb\xbf" + "\r\n".join(ROWS).encode(),
-    "PowerShell": lines(*RUNS).encode("utf-16"),
-    "gzip": gzip.compress(lines(*RUNS).encode()),
     "an array": RUNS,
     "an array on one line": json.dumps(RUNS),
     "an array with a run a line": "[\n" + ",\n".join(ROWS) + "\n]",
@@ -46,6 +44,16 @@ def test_however_a_file_is_saved_it_gives_the_runs_and_ids_of_model_validate(rea
     found = read(SAVED[name])
     assert found == expected
     assert ids(found) == ids(expected)
+
+
+def test_a_gzipped_file_reads_like_a_plain_one(read):
+    assert read(gzip.compress(SAVED["Windows"]), "log.jsonl.gz") == read(RUNS)
+
+
+@pytest.mark.parametrize("content", [lines(*RUNS), json.dumps(RUNS, indent=1), "\n".join(samples.REACT)])
+def test_a_file_in_another_encoding_is_refused_with_the_fix(save, refused, content):
+    runs, problems = refused(save(content.encode("utf-16")))
+    assert (runs, [problem.cause for problem in problems]) == ([], ["the text is not UTF-8; save the file as UTF-8"])
 
 
 @pytest.mark.parametrize("name", samples.FORMATS)

@@ -10,23 +10,12 @@ from emg_neo4j.readers.values import decoded, dig, first
 
 _HISTORIES = (
     *("messages", "conversations", "conversation", "traj", "trajectory", "history", "chat_history"),
-    *(
-        "all_messages",
-        "contents",
-        "values.messages",
-        "channel_values.messages",
-        "state.messages",
-        "output.messages",
-        "outputs.messages",
-        "input",
-        "prompt",
-    ),
+    *("all_messages", "contents", "values.messages", "channel_values.messages", "state.messages"),
+    *("output.messages", "outputs.messages", "input", "prompt"),
 )
 # A logged request holds the history, and its response the last message.
 _REQUESTS = ("request", "body")
 _ANSWERS = ("choices.0.message", "candidates.0.content", "output", "completion", "content")
-
-
 # The fields of a record that can hold its whole conversation.
 HOLDERS = {path.partition(".")[0] for path in (*_HISTORIES, *_REQUESTS)}
 

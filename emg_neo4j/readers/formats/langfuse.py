@@ -7,7 +7,7 @@ from typing import Any
 from emg_neo4j.errors import InputError
 from emg_neo4j.readers.formats.base import Format, Record
 from emg_neo4j.readers.traces import Span, SpanKind, run_from_spans
-from emg_neo4j.readers.values import decoded, dig, first, objects
+from emg_neo4j.readers.values import decoded, dig, first
 from emg_neo4j.text import quoted
 
 _KINDS: dict[str, SpanKind] = {
@@ -54,7 +54,7 @@ def _read(record: Record) -> dict[str, Any]:
         "tags": trace.get("tags"),
         "metadata": {name: value for name, value in metadata.items() if value},
     }
-    spans = [_span(observation) for observation in objects(observations, "observations")]
+    spans = [_span(observation) for observation in observations]
     if trace and not any(span.parent is None and span.kind == "other" and span.input for span in spans):
         start = min([span.start for span in spans], default=trace.get("timestamp"))
         spans.insert(0, Span("trace", None, start, "other", "", _field(trace, "input"), _field(trace, "output")))

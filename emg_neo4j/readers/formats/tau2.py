@@ -5,7 +5,8 @@ from typing import Any
 from emg_neo4j.errors import InputError
 from emg_neo4j.readers.conversation import chat_turns, run_from_turns
 from emg_neo4j.readers.formats.base import Format, Record, outcome_fields, stated
-from emg_neo4j.readers.values import dig, objects, whole
+from emg_neo4j.readers.values import dig, objects
+from emg_neo4j.trajectory import as_name
 
 _SCENARIO = ("reason_for_call", "known_info", "unknown_info", "task_instructions")
 
@@ -45,9 +46,9 @@ def _read(record: Record) -> dict[str, Any]:
 def _task(record: Record) -> dict[str, Any]:
     if not record.header:
         return {}
-    wanted = str(whole(record.value.get("task_id")))
+    wanted = as_name(record.value.get("task_id"))
     for task in objects(record.header.get("tasks"), "tasks"):
-        if str(whole(task.get("id"))) == wanted:
+        if as_name(task.get("id")) == wanted:
             return task
     raise InputError('the simulation\'s task is not among the "tasks" that precede it')
 
