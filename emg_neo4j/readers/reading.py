@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from emg_neo4j.limits import MAX_UNREADABLE
 from emg_neo4j.readers.formats import FORMATS, native
 from emg_neo4j.readers.formats.base import Format, Record
 from emg_neo4j.readers.outcomes import Outcomes, Success
-from emg_neo4j.readers.records import records_in
+from emg_neo4j.readers.pieces import Pieces
+from emg_neo4j.readers.records import Found, record_of, records_in
 from emg_neo4j.readers.report import FAULTS, FileReport, Problem, cause_of, summary
 from emg_neo4j.readers.sources import STDIN, Kind, files_in
 from emg_neo4j.text import excerpt
@@ -56,16 +58,26 @@ class Reading(Iterator[Trajectory]):
         return next(self._runs)
 
     def _read(self, paths: list[Path]) -> Iterator[Trajectory]:
-        for path in paths:
-            before = len(self.files)
-            for file, kind in files_in(path) if path != STDIN and path.is_dir() else [(path, Kind.LOG)]:
-                if kind is Kind.OTHER or (file != path and self._outcomes.is_file(file)):
-                    self.passed_over.append(str(file))
-                else:
-                    yield from self._read_file(file, kind)
-            if len(self.files) == before:
-                cause = "the folder holds no logs; expected .json, .jsonl, .traj or ReAct .txt files"
-                self.problems.append(Problem(file=str(path), place="", cause=cause))
+        waiting: dict[Path, _File] = {}  # the files whose runs may go on in another
+        with closing(Pieces()) as pieces:
+            for path in paths:
+                logs = 0
+                for file in self._files_in(path):
+                    yield from self._settled(file, records_in(file.path, pieces))
+                    spread = pieces.end_file()
+                    file.formats |= dict.fromkeys(format.name for format in spread)
+                    if file.is_no_log:
+                        self.passed_over.append(str(file.path))
+                        continue
+                    logs += 1
+                    if not spread or waiting.setdefault(file.path, file) is not file:
+                        self._close(file)
+                if not logs:
+                    cause = "the folder holds no logs; expected .json, .jsonl, .traj or ReAct .txt files"
+                    self.problems.append(Problem(file=str(path), place="", cause=cause))
+            for run in pieces.gathered():
+                yield from self._settled(waiting[run.path], [record_of(run)])
+        self._close_together(list(waiting.values()))
         # A misspelt field, or the wrong file of outcomes, must not pass for the log's own outcomes.
         source, runs = self._outcomes.source, sum(file.runs for file in self.files)
         if source and runs and not (self._outcomes.used or self._pending or self.problems):
@@ -73,9 +85,16 @@ class Reading(Iterator[Trajectory]):
         if self.problems:
             raise InputError(summary(self.problems))
 
-    def _read_file(self, path: Path, kind: Kind) -> Iterator[Trajectory]:
-        file = _File(path)
-        for run, record in file.runs():
+    def _files_in(self, path: Path) -> Iterator["_File"]:
+        for file, kind in files_in(path) if path != STDIN and path.is_dir() else [(path, Kind.LOG)]:
+            if kind is Kind.OTHER or (file != path and self._outcomes.is_file(file)):
+                self.passed_over.append(str(file))
+            else:
+                yield _File(file, kind)
+
+    def _settled(self, file: "_File", records: Iterable[Found]) -> Iterator[Trajectory]:
+        """The runs of these records, each with its outcome."""
+        for run, record in file.runs(records):
             try:
                 run = self._outcomes.applied(run, record)
                 if run.success is None and not self._pending:
@@ -86,30 +105,42 @@ class Reading(Iterator[Trajectory]):
             file.outcomes[run.success] += 1
             file.steps += len(run.steps)
             yield run
-        if not file.formats and (kind is Kind.TEXT or (kind is Kind.SIDE and not file.skipped["malformed"])):
-            self.passed_over.append(str(path))
-        else:
-            self.problems += file.problems
-            self.files.append(file.report())
+
+    def _close(self, file: "_File") -> None:
+        self.problems += file.problems
+        self.files.append(file.report())
+
+    def _close_together(self, files: list["_File"]) -> None:
+        """Traces of other things than an agent are an error only if they are all there is."""
+        if files and not any(file.outcomes or file.problems for file in files):
+            cause = "no span is a model call or a tool call; expected GenAI or OpenInference attributes"
+            files[0].refuse("", cause, "not understood")
+        for file in files:
+            self._close(file)
 
 
 class _File:
     """One file's runs, and the tally of what became of its records."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, kind: Kind) -> None:
+        self.path = path
+        self._kind = kind
         self._name = "<stdin>" if path == STDIN else str(path)
         self._origins = Origins()
-        self._empty_traces = False
         self.formats: dict[str, None] = {}
+        self._skipped: Counter[str] = Counter()
         self.problems: list[Problem] = []
         self.outcomes: Counter[bool | None] = Counter()
-        self.skipped: Counter[str] = Counter()
         self.steps = 0
 
-    def runs(self) -> Iterator[tuple[Trajectory, Record]]:
+    @property
+    def is_no_log(self) -> bool:
+        is_optional = self._kind is Kind.TEXT or (self._kind is Kind.SIDE and not self._skipped["malformed"])
+        return is_optional and not self.formats
+
+    def runs(self, records: Iterable[Found]) -> Iterator[tuple[Trajectory, Record]]:
         unreadable = 0
-        for format, record in records_in(self._path):
+        for format, record in records:
             problems = len(self.problems)
             run = self._run(format, record)
             unreadable = unreadable + 1 if len(self.problems) > problems else 0
@@ -119,9 +150,6 @@ class _File:
                 return
             if run is not None:
                 yield run, record
-        if self._empty_traces and not (self.outcomes or self.problems):
-            cause = "no span is a model call or a tool call; expected GenAI or OpenInference attributes"
-            self.refuse("", cause, "not understood")
 
     def _run(self, format: Format | None, record: Record) -> Trajectory | None:
         if isinstance(record.value, InputError):
@@ -134,8 +162,7 @@ class _File:
                 fields = format.read(record)
                 if not all(map(_only_thinks, fields["steps"])):
                     return self._identified(validated(Trajectory, fields), format, record.value)
-                self.skipped["no steps"] += 1
-                self._empty_traces |= format.pieces is not None
+                self._skipped["no steps"] += 1
             except FAULTS as error:
                 self.refuse(record.place, cause_of(error, format.expects), "malformed")
         return None
@@ -149,7 +176,7 @@ class _File:
 
     def refuse(self, place: str, cause: str, reason: str) -> None:
         self.problems.append(Problem(file=_encodable(self._name), place=_encodable(place), cause=_encodable(cause)))
-        self.skipped[reason] += 1
+        self._skipped[reason] += 1
 
     def report(self) -> FileReport:
         return FileReport(
@@ -160,7 +187,7 @@ class _File:
             successes=self.outcomes[True],
             failures=self.outcomes[False],
             pending=self.outcomes[None],
-            skipped=dict(sorted(self.skipped.items())),
+            skipped=dict(sorted(self._skipped.items())),
         )
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from emg_neo4j.readers.formats import format_of
 from emg_neo4j.readers.formats.base import Format, Record
 from emg_neo4j.readers.formats.chat import HOLDERS
 from emg_neo4j.readers.parsing import values
-from emg_neo4j.readers.pieces import Pieces, Tally
+from emg_neo4j.readers.pieces import Gathered, Pieces, Tally
 from emg_neo4j.readers.report import FAULTS, cause_of
 from emg_neo4j.readers.sources import STDIN, opened
 from emg_neo4j.readers.streaming import Members
@@ -28,34 +27,38 @@ _LISTS = (
 )
 
 
-def records_in(path: Path) -> Iterator[Found]:
-    """Each record with its format, or with None. What cannot be read comes as a record of an InputError."""
-    file = Record(None, path=None if path == STDIN else path)
-    with closing(Pieces()) as pieces:
-        for format, record in _records(path, file):
-            if format is not None and format.pieces is not None:
-                try:
-                    pieces.add(format, format.pieces(record.value))
-                    continue
-                except FAULTS as error:
-                    record = replace(record, value=InputError(cause_of(error, format.expects)))
-            if format is None or format.pieces is not None:
-                pieces.mark_gap()
-            yield format, record
-        for format, name, value in pieces.gathered():
-            yield format_of(value) or format, replace(file, value=value, place=name and f"run {quoted(name)}")
+def records_in(path: Path, pieces: Pieces) -> Iterator[Found]:
+    """Each record with its format, or with None. What cannot be read comes as a record of an InputError.
+
+    A record that is only a piece of a run goes to `pieces`.
+    """
+    for format, record in _records(path):
+        if format is not None and format.pieces is not None:
+            try:
+                pieces.add(path, format, format.pieces(record.value))
+                continue
+            except FAULTS as error:
+                record = replace(record, value=InputError(cause_of(error, format.expects)))
+        if format is None or format.pieces is not None:
+            pieces.mark_gap()
+        yield format, record
 
 
-def _records(path: Path, file: Record) -> Iterator[Found]:
-    place = ""
+def record_of(run: Gathered) -> Found:
+    place = run.name and f"run {quoted(run.name)}"
+    return format_of(run.pieces) or run.format, Record(run.pieces, place, None if run.path == STDIN else run.path)
+
+
+def _records(path: Path) -> Iterator[Found]:
+    file, place = None if path == STDIN else path, ""
     try:
         with opened(path) as text:
             for start, value in values(text, lines=not {".jsonl", ".ndjson"}.isdisjoint(path.suffixes)):
-                for format, record in _unpacked(Record(value, start, file.path)):
+                for format, record in _unpacked(Record(value, start, file)):
                     place = record.place
                     yield format, record
     except FAULTS as error:
-        yield None, replace(file, value=InputError(cause_of(error)), place=place and f"after {place}")
+        yield None, Record(InputError(cause_of(error)), place and f"after {place}", file)
 
 
 def _unpacked(record: Record) -> Iterator[Found]:

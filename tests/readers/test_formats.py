@@ -128,6 +128,23 @@ def test_interleaved_spans_are_gathered_by_trace(read):
     assert runs[0].time.isoformat() == "2026-01-01T00:00:01+00:00"
 
 
+@pytest.mark.parametrize("saved", [samples.otlp, lambda spans: lines(*spans)])
+def test_a_trace_that_goes_on_in_other_files_is_one_run(read, save, tmp_path, saved):
+    whole = read(saved(samples.GEN_AI_SPANS))
+    for name, piece in zip("zab", samples.GEN_AI_SPANS, strict=True):
+        save(saved([piece]), f"rotated/{name}.json")
+    save({"seed": 1}, "rotated/config.json")
+    save(saved([span(1, {"http.method": "GET"}, trace="other")]), "rotated/web.json")
+    reading = read_trajectories(tmp_path / "rotated", pending=True)
+    assert list(reading) == whole
+    assert [(file.format, file.runs) for file in reading.files] == [("OpenTelemetry", runs) for runs in (1, 0, 0, 0)]
+
+
+def test_conversations_in_different_files_stay_apart(save):
+    paths = [save(lines(*(m | {"session_id": 1} for m in samples.OPENAI)), name) for name in ("a.jsonl", "b.jsonl")]
+    assert [len(run.steps) for run in read_trajectories(paths, pending=True)] == [3, 3]
+
+
 def test_a_trace_beside_a_damaged_line_is_not_read_short(save, refused):
     first, second = ([s | {"trace_id": trace} for s in samples.GEN_AI_SPANS] for trace in ("t1", "t2"))
     runs, problems = refused(save(lines(*first, second[0], '{"trace_id": "t', second[2])), success=True)
