@@ -11,7 +11,6 @@ from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.redaction import Redactor
 from emg_neo4j.report import Comparison
-from emg_neo4j.text import digest
 from emg_neo4j.trajectory import Origins, Trajectory
 from emg_neo4j.workers import executor_for
 
@@ -21,7 +20,7 @@ def compare_runs(
 ) -> tuple[list[Comparison], dict[str, int]]:
     """Each failed run with the closest success of its task, and how many were left out for which reason."""
     origins = Origins()
-    runs = {run.id: run for each in trajectories for run in [Run.of(each, profile, origins)]}
+    runs = {run.id: run for run in (Run.of(each, profile, origins) for each in trajectories)}
     tasks: dict[str, list[Run]] = defaultdict(list)
     for run in runs.values():
         tasks[run.task_key].append(run)
@@ -45,7 +44,7 @@ def record_of(comparison: Comparison) -> dict[str, Any]:
     """A correction as plain JSON."""
     correction, plan = comparison.correction, comparison.correction.plan
     return {
-        "id": digest(correction.failed_id, correction.successful_id),
+        "id": correction.id,
         "task": correction.task,
         "task_id": comparison.failed.trajectory.task_id,
         "failed": correction.failed_id,

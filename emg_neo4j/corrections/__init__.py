@@ -14,7 +14,7 @@ from emg_neo4j.corrections.edits import (
 from emg_neo4j.corrections.evidence import Evidence
 from emg_neo4j.corrections.key_edits import KeyEdit
 from emg_neo4j.corrections.pairing import correct, correct_task, diff
-from emg_neo4j.corrections.plan import CommonSubgraph, EditPlan, apply
+from emg_neo4j.corrections.plan import CommonSubgraph, EditPlan
 
 __all__ = [
     "AddEdge",
@@ -30,7 +30,6 @@ __all__ = [
     "KeyEdit",
     "RelabelEdge",
     "RelabelNode",
-    "apply",
     "correct",
     "correct_task",
     "diff",

@@ -5,6 +5,7 @@ from pydantic import Field
 from emg_neo4j.corrections.key_edits import KeyEdit
 from emg_neo4j.corrections.plan import CommonSubgraph, EditPlan
 from emg_neo4j.graph.decision import ActionDecisionGraph
+from emg_neo4j.text import digest
 from emg_neo4j.trajectory import Frozen
 
 SPECULATIVE = "Speculative: the two runs may not have had the same task."
@@ -23,10 +24,14 @@ class Correction(Frozen):
     speculative: bool = Field(default=False, title="Speculative")
 
     @property
+    def id(self) -> str:
+        return digest(self.failed_id, self.successful_id)
+
+    @property
     def text(self) -> str:
         """The key edits, one a line."""
         lines = [edit.text for edit in self.key_edits]
         return "\n".join([*lines, SPECULATIVE] if self.speculative else lines)
 
     def __hash__(self) -> int:
-        return hash((self.failed_id, self.successful_id))
+        return hash(self.id)

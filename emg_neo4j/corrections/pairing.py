@@ -9,8 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from emg_neo4j.align import LabeledGraph, align
-from emg_neo4j.align.limits import MAX_NODES
+from emg_neo4j.align import MAX_NODES, LabeledGraph, align
 from emg_neo4j.corrections.correction import Correction
 from emg_neo4j.corrections.edits import EdgeEdit
 from emg_neo4j.corrections.evidence import Evidence

@@ -73,26 +73,22 @@ class EditPlan(Frozen):
         return canonical_json({"cost": self.cost, "operations": [edit.canonical() for edit in self.operations]})
 
     def apply(self, graph: ActionDecisionGraph) -> ActionDecisionGraph:
-        return apply(self, graph)
-
-
-def apply(plan: EditPlan, graph: ActionDecisionGraph) -> ActionDecisionGraph:
-    """The graph after the plan's edits. No run took it, so its edges have no step numbers."""
-    nodes = dict(enumerate(graph.nodes))
-    edges = {_key(edge): edge.observation for edge in graph.edges}
-    for edit in plan.operations:
-        if not (_edit_edge(edit, edges) if isinstance(edit, EdgeEdit) else _edit_node(edit, nodes)):
-            raise InputError(f"the plan was made for another graph: cannot {edit.text}")
-    index = {node: position for position, node in enumerate(sorted(nodes))}
-    if any(source not in index or target not in index for source, target, _, _ in edges):
-        raise InputError("the plan was made for another graph: it leaves an edge without its action")
-    return ActionDecisionGraph(
-        nodes=tuple(nodes[node] for node in index),
-        edges=tuple(
-            Edge(source=index[source], target=index[target], label=label, valid=valid, observation=observation)
-            for (source, target, label, valid), observation in edges.items()
-        ),
-    )
+        """The graph after the plan's edits. No run took it, so its edges have no step numbers."""
+        nodes = dict(enumerate(graph.nodes))
+        edges = {_key(edge): edge.observation for edge in graph.edges}
+        for edit in self.operations:
+            if not (_edit_edge(edit, edges) if isinstance(edit, EdgeEdit) else _edit_node(edit, nodes)):
+                raise InputError(f"the plan was made for another graph: cannot {edit.text}")
+        index = {node: position for position, node in enumerate(sorted(nodes))}
+        if any(source not in index or target not in index for source, target, _, _ in edges):
+            raise InputError("the plan was made for another graph: it leaves an edge without its action")
+        return ActionDecisionGraph(
+            nodes=tuple(nodes[node] for node in index),
+            edges=tuple(
+                Edge(source=index[source], target=index[target], label=label, valid=valid, observation=observation)
+                for (source, target, label, valid), observation in edges.items()
+            ),
+        )
 
 
 def plan_ids(

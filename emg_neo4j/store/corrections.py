@@ -3,7 +3,7 @@
 from emg_neo4j.corrections import Correction, EdgeEdit, Edit, RelabelEdge
 from emg_neo4j.lessons import Advice
 from emg_neo4j.store.database import Row
-from emg_neo4j.text import digest, excerpt, plural
+from emg_neo4j.text import excerpt, plural
 
 
 def correction_row(correction: Correction, advice: Advice | None, exact: bool) -> Row:
@@ -21,7 +21,7 @@ def correction_row(correction: Correction, advice: Advice | None, exact: bool) -
         "failed": correction.failed_id,
         "successful": correction.successful_id,
         "properties": {
-            "id": digest(correction.failed_id, correction.successful_id),
+            "id": correction.id,
             "failed": correction.failed_id,
             "successful": correction.successful_id,
             "name": f"{plural(plan.cost, 'edit')}, {plan.proof}",

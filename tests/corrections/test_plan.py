@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emg_neo4j.corrections import Correction, EditPlan, apply, diff
+from emg_neo4j.corrections import Correction, EditPlan, diff
 from emg_neo4j.errors import InputError
 from emg_neo4j.trajectory import Trajectory
 
@@ -52,7 +52,7 @@ def with_keys_reversed(value):
 @given(steps, steps)
 def test_the_plan_turns_the_failed_graph_into_the_successful_one(failed, successful):
     correction = compare(failed, successful)
-    assert apply(correction.plan, correction.failed_graph) == correction.successful_graph
+    assert correction.plan.apply(correction.failed_graph) == correction.successful_graph
     assert correction.plan.lower_bound <= correction.plan.cost == len(correction.plan.operations)
     assert correction.mapping[0] == 0
 
