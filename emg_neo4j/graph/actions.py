@@ -1,12 +1,14 @@
 """Normalizing actions, so that the same action gets the same label however it was written."""
 
 import math
+import re
 import unicodedata
 from functools import cached_property, lru_cache
 from typing import Any
 
 from pydantic import Field
 
+from emg_neo4j.graph.calls import written_call
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile, Rules, rules_of
 from emg_neo4j.text import digest
 from emg_neo4j.trajectory import REPLY, Frozen, ToolCall
@@ -19,6 +21,7 @@ SHELL = "shell"
 
 # The grammar backtracks, and nothing this long is a sentence-like command.
 _LONGEST_PHRASE = 400
+_FIRST_WORD = re.compile(r"(\w+(?=\[)|\S*) ?(.*)")
 
 
 def label_of(*parts: object) -> int:
@@ -75,6 +78,10 @@ def normalize_action(action: str | ToolCall, profile: Profile = DEFAULT_PROFILE)
     rules = rules_of(profile)
     if isinstance(action, str):
         return (_phrase if len(action) > _LONGEST_PHRASE else _cached_phrase)(action, rules)
+    return _call(action, rules)
+
+
+def _call(action: ToolCall, rules: Rules) -> Action:
     if action.is_reply:
         return _REPLY
     tool = fold(action.name)
@@ -92,9 +99,17 @@ def normalize_action(action: str | ToolCall, profile: Profile = DEFAULT_PROFILE)
 def command_of(action: str | ToolCall, profile: Profile = DEFAULT_PROFILE) -> str | None:
     """The shell command that an action runs, as written, or None if it runs none."""
     if isinstance(action, str):
-        return action if normalize_action(action, profile).type == SHELL else None
+        if normalize_action(action, profile).type != SHELL:
+            return None
+        call = written_call(action)
+        return command_of(call, profile) if call else action
     values = (value for name, value in action.arguments.items() if fold(name) in rules_of(profile).commands)
     return next((value for value in values if isinstance(value, str)), None)
+
+
+def hands_in(action: str | ToolCall, profile: Profile = DEFAULT_PROFILE) -> bool:
+    """Whether the action, if it is a run's last, hands in the work."""
+    return rules_of(profile).closing.search(str(action)[:300]) is not None
 
 
 def _phrase(written: str, rules: Rules) -> Action:
@@ -102,11 +117,13 @@ def _phrase(written: str, rules: Rules) -> Action:
     head = text[:_LONGEST_PHRASE]
     grammar = rules.own_grammar if text == head else []
     match = next(filter(None, (pattern.fullmatch(text) for pattern in grammar)), None)
+    if not match and (call := written_call(written)):
+        return _call(call, rules)
     if not match and rules.shell.search(head):
         return Action(type=SHELL, arguments={"command": text})
     if not match and text == head:
         match = next(filter(None, (pattern.fullmatch(text) for pattern in rules.grammar)), None)
-    first, _, rest = text.partition(" ")
+    first, rest = _FIRST_WORD.findall(text)[0]
     groups = match.groupdict() if match else {"type": first, "target": rest}
     parts = {name: fold(value) for name, value in sorted(groups.items()) if value}
     verb = parts.pop("type", first.casefold())

@@ -24,8 +24,8 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
-Patterns = tuple[Annotated[str, AfterValidator(_compiles)], ...]
-Folded = Annotated[str, AfterValidator(str.casefold)]
+Patterns = tuple[Annotated[str, Field(min_length=1), AfterValidator(_compiles)], ...]
+Folded = Annotated[str, Field(min_length=1), AfterValidator(str.casefold)]
 
 
 class Profile(Frozen):
@@ -49,7 +49,9 @@ class Profile(Frozen):
             return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
         except ValidationError as error:
             raise InputError(f"{path}: {explain(error)}") from error
-        except (OSError, ValueError) as error:
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from error
+        except ValueError as error:
             raise InputError(f"{path}: {error}") from error
 
     @cached_property

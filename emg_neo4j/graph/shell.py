@@ -27,6 +27,8 @@ _PREFIX = re.compile(r"if|then|else|elif|while|until|do|[{!]|sudo|env|time|nohup
 _WRAPPER_OPTION = re.compile(r"-.*|[\d.]+[smh]?")
 _NO_PROGRAM = frozenset({"for", "case", "esac", "fi", "done", "}", "function"})
 _WITH_SUBCOMMANDS = re.compile(r"git|pip3?|uv|npm|yarn|cargo|go|apt|apt-get|conda|docker|kubectl|systemctl")
+_SETTING_UP = frozenset({"cd", "export", "set", "source", "."})
+_MISSING = re.compile(r"sh: (?:(?:line )?\d+: )?(\S{1,200}): (?:command )?not found")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,18 @@ def split_command(command: str) -> tuple[Part, ...]:
 def programs(command: str) -> tuple[str, ...]:
     """The name of each program that the command runs, once each, in order."""
     return tuple(dict.fromkeys(part.name for part in split_command(command)))
+
+
+def working_parts(command: str) -> list[Part]:
+    """The parts that do more than set the shell up for the others."""
+    return [part for part in split_command(command) if part.program not in _SETTING_UP]
+
+
+def ran_in_part(command: str, result: str) -> bool:
+    """Whether the shell lacked only a later program, as in `make && xxd out`, so that the first did run."""
+    missing = _MISSING.findall(result)
+    parts = working_parts(command) if missing else []
+    return len(parts) > 1 and set(missing).isdisjoint(parts[0].text.split())
 
 
 def _tokens(text: str) -> Iterator[tuple[re.Match[str] | None, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from emg_neo4j.errors import InputError, LimitError
-from emg_neo4j.graph.profile import DEFAULT_PROFILE, rules_of
+from emg_neo4j.graph.actions import hands_in
 from emg_neo4j.limits import MAX_STEPS
 from emg_neo4j.readers.messages import Called, Returned, Said, Turn, turns_of
 from emg_neo4j.readers.transcripts import with_written_calls
@@ -128,5 +128,4 @@ class _Steps:
 
 
 def _hands_in(action: str | dict[str, Any]) -> bool:
-    written = action if isinstance(action, str) else str(ToolCall.model_construct(**action))
-    return bool(rules_of(DEFAULT_PROFILE).closing.search(written[:300]))
+    return hands_in(action if isinstance(action, str) else ToolCall.model_construct(**action))

@@ -55,6 +55,15 @@ def test_a_closing_submit_is_no_refusal():
     assert [step.valid for step in run_of(submit, submit).steps] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("command", "valid"),
+    [("make && xxd out", True), ("xxd out && make", False), ("cd build && xxd out", False), ("xxd out", False)],
+)
+def test_a_command_is_refused_only_if_the_shell_lacks_its_first_program(command, valid):
+    result = {"returncode": 127, "output": "/bin/sh: 1: xxd: not found\n"}
+    assert run_of({"action": command, "result": result}).steps[0].valid is valid
+
+
 def test_what_a_user_answers_is_no_refusal():
     reply = {"action": {"name": "reply", "arguments": {"text": "Which?"}}, "result": "I can't remember."}
     assert run_of(reply).steps[0].valid

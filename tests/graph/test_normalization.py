@@ -25,6 +25,9 @@ def label(action, **profile):
         ("move egg in bowl to fridge", ("move", "egg in bowl", "fridge")),
         ("look around", ("look around", "", "")),
         ("Search[Ada Lovelace]", ("search", "ada lovelace", "")),
+        ("click[Buy Now]", ("click", "buy now", "")),
+        ("search[3.5 oz soap under $20]", ("search", "3.5 oz soap under $20", "")),
+        ("select shirt from list", ("select", "shirt", "list")),
         ("", ("", "", "")),
     ],
 )
@@ -45,6 +48,8 @@ def test_a_text_action_has_a_type_a_target_and_a_destination(text, parts):
         (call(a=2.0), call(a=2)),
         (ToolCall.reply("Hello"), ToolCall.reply("Goodbye")),
         ("ls   -la", "ls -la"),
+        ("pay(b=['x'], a=true)", call(a=True, b=["x"])),
+        ("click('a51')", 'click( "a51" )'),
     ],
 )
 def test_spelling_makes_no_difference(one, other):
@@ -57,6 +62,8 @@ def test_spelling_makes_no_difference(one, other):
         (call(id="#w12"), call(id="#W12")),
         ("cat Makefile.in", "cat makefile.in"),
         ("ls -R", "ls -r"),
+        ("find('#w12')", "find('#W12')"),
+        ("SELECT id FROM users WHERE name LIKE 'ana'", "SELECT id FROM users WHERE name LIKE 'Ana'"),
         (call(id=12345678901234567890), call(id=12345678901234567891)),
         (call(id="0012"), call(id="12")),
         (call(a=0), call()),
@@ -84,6 +91,11 @@ def test_observations_fold_case_order_and_volatile_values(one, other):
     assert normalize_observation(one) == normalize_observation(other)
 
 
+@pytest.mark.parametrize(("text", "name"), [("click('a51')", "click"), (f"Finish[{'so on ' * 100}]", "finish")])
+def test_an_action_is_named_without_what_it_was_given(text, name):
+    assert normalize_action(text).name == name
+
+
 def test_observations_keep_dates_and_counts():
     assert observation_label("Flight on 2026-05-01") != observation_label("Flight on 2026-05-02")
     assert observation_label("3 passed") != observation_label("4 passed")
@@ -98,12 +110,69 @@ def test_labels_are_pinned_to_the_version():
     assert observation_label("You see a pen, and a cup.") == 1156860624893390
 
 
-@pytest.mark.parametrize("result", ["Nothing happens.", "Error: order not found", '{"error": "no such user"}'])
+@pytest.mark.parametrize(
+    "result",
+    [
+        "Nothing happens.",
+        "Error: order not found",
+        "ValueError: no such seat",
+        "sqlite3.OperationalError: no such table: users",
+        "(psycopg2.ProgrammingError) relation is missing",
+        "SQL Error: no such column: nme",
+        "SQL Error: 1064 near FORM",
+        "HTTP Error 404: Not Found",
+        "ERROR 1146 (42S02): Table 'shop.user' doesn't exist",
+        "1054 (42S22): Unknown column 'nme'",
+        'near "FORM": syntax error',
+        "[ERROR] The element is hidden",
+        "Execution failed. Traceback:",
+        "Failed to book the seat",
+        "Invalid order id",
+        "User #12 not found.",
+        '{"error": "no such user"}',
+        '{"errors": [{"message": "no such user"}]}',
+        '{"status_code": 422}',
+        "{'success': False}",
+        '{"data": null, "message": "No \\"seats\\"", "success": false}',
+        "You can't see any such thing.",
+        "You aren't holding the key.",
+        "I only understood you as far as wanting to go.",
+        'I don\'t know the word "lamp".',
+        "That's fixed in place.",
+        "The action is not recognized. Please check valid actions.",
+        "The door is not open.",
+        "zsh: command not found: xxd",
+    ],
+)
 def test_a_refusal_is_known_by_its_start(result):
     assert is_refusal(result)
 
 
-@pytest.mark.parametrize("result", ["", "0 errors found", '{"error": null, "id": 3}', "Errors are logged to a file."])
+@pytest.mark.parametrize(
+    "result",
+    [
+        "",
+        "0 errors found",
+        "Errors are logged to a file.",
+        "Error-correcting codes add redundancy.",
+        "Terror: a film of 1928",
+        "Mean squared error: 0.02",
+        "Standard error: 3",
+        "Last error: disk full",
+        "Sync error: none",
+        "Invalid rows: 3",
+        "The fridge 1 is closed.",
+        "The store is not open.",
+        "The wreck of the ship was not found.",
+        '{"error": null, "id": 3}',
+        '{"error": 0, "id": 3}',
+        "{'error': '', 'id': 3}",
+        '{"errors": [], "id": 3}',
+        '{"status": 200}',
+        '{"job": 3, "error": "out of memory"}',
+        '{"status": "failed", "job": 3}',
+    ],
+)
 def test_an_ordinary_result_is_no_refusal(result):
     assert not is_refusal(result)
 
@@ -128,7 +197,12 @@ def test_a_profile_renames_ignores_and_parses(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("refusals = ['(']", r"refusals\[0\]: not a regular"), ("refusal = []", "refusal: Extra"), ("a = ", "line 1|end")],
+    [
+        ("refusals = ['(']", r"refusals\[0\]: not a regular"),
+        ("refusal = []", "refusal: Extra"),
+        ("a = ", "line 1|end"),
+        ("refusals = ['']", "at least 1 character"),
+    ],
 )
 def test_a_bad_profile_names_its_file_and_fault(tmp_path, text, cause):
     (tmp_path / "bad.toml").write_text(text)
@@ -136,7 +210,11 @@ def test_a_bad_profile_names_its_file_and_fault(tmp_path, text, cause):
         Profile.load(tmp_path / "bad.toml")
 
 
-@given(st.lists(st.sampled_from([*'1 ,.:[]{}"\\/-\n\t\0', "a ", " and ", " to "]) | st.characters()).map("".join))
+@given(
+    st.lists(st.sampled_from([*'1 ,.:[]{}"\\/-\n\t\0', "a ", "f(", ")", "=", " and ", " to "]) | st.characters()).map(
+        "".join
+    )
+)
 def test_any_text_has_a_label_of_its_own(text):
     assert normalize_action(text).label > 0
     assert observation_label(text) > 0
