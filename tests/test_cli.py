@@ -94,6 +94,27 @@ def test_a_dry_run_shows_how_a_log_was_understood_and_stores_nothing(emg, tmp_pa
     assert emg("stats", "--json")["failed"] == 1
 
 
+def test_a_dry_run_reads_refusals_by_the_profile(emg, logs, tmp_path):
+    (tmp_path / "shop.toml").write_text("refusals = ['.*pending']")
+    assert "refused" not in emg("ingest", logs, "--dry-run")
+    assert 'refused: {"order_id"' in emg("ingest", logs, "--dry-run", "--profile", tmp_path / "shop.toml")
+
+
+@pytest.mark.parametrize("command", [["show"], ["lessons"], ["recall", "pack a bag"]])
+def test_a_command_with_nothing_to_show_says_what_comes_first(emg, logs, command):
+    emg(*command)
+    assert "emg ingest" in emg.errors
+    emg("ingest", logs)
+    emg(*command)
+    assert "wait for `emg learn`" in emg.errors
+
+
+def test_files_that_were_passed_over_are_named(emg, logs, monkeypatch):
+    monkeypatch.chdir(logs.parent)
+    logs.with_name("notes.txt").write_text("To do")
+    assert "Passed over 1 other file: notes.txt" in emg("ingest", ".")
+
+
 def test_diff_needs_no_database_and_reports_no_secret(emg, logs, monkeypatch, tmp_path):
     monkeypatch.setenv("NEO4J_URI", "unusable")
     corrections = emg("diff", logs, "--exact", "--json", "--redact", "kettle|lamp")["corrections"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from emg_neo4j.cli import options
-from emg_neo4j.cli.output import emit, note, showing_progress, skipped_lines
+from emg_neo4j.cli.output import emit, note, note_if_unready, showing_progress, skipped_lines
 from emg_neo4j.errors import InputError
 from emg_neo4j.text import plural
 
@@ -30,6 +30,8 @@ def learn(
     settings = StrategySettings(machine=machine, llm_url=llm_url, llm_model=llm_model)
     with Memory(namespace, strategies=settings) as memory, showing_progress() as progress:
         report = memory.learn(exact=exact, progress=progress)
+        if not report.tasks:
+            note_if_unready(memory)
     emit(as_json, report, *learned_lines(report))
 
 
@@ -62,17 +64,14 @@ def recall(
     try:
         text = sys.stdin.buffer.read().decode("utf-8-sig") if task == "-" else task
         query = json.loads(text) if messages else text
-    except ValueError as error:
-        raise InputError(f"The task cannot be read: {error}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"TASK is not {'a JSON list of messages' if messages else 'UTF-8'}: {error}") from error
     with Memory(namespace, approved_only=approved_only) as memory:
         guidance = memory.recall(query, max_tokens=max_tokens, strategies=strategies, tools=tool)
         emit(as_json, guidance, *filter(None, [guidance.text]))
         if not (guidance or as_json):
-            held = memory.stats()
-            if not held.runs:
-                note(f"Namespace {namespace} is empty: run `emg ingest PATH`, then `emg learn`.")
-            else:
-                note("No guidance for this task." + " Some runs wait for `emg learn`." * bool(held.unlearned))
+            note("No guidance for this task.")
+            note_if_unready(memory)
 
 
 def feedback(

@@ -7,7 +7,7 @@ import typer
 
 from emg_neo4j.cli import options
 from emg_neo4j.cli.advice import learned_lines
-from emg_neo4j.cli.output import emit, showing_progress
+from emg_neo4j.cli.output import emit, say, showing_progress
 from emg_neo4j.text import plural
 
 _RUNS = Path(__file__).parent.parent / "demo" / "runs.jsonl"
@@ -32,15 +32,11 @@ def demo(
         learned = memory.learn(progress=progress)
         shortest = min(memory.comparisons(), key=lambda each: each.correction.plan.cost, default=None)
         guidance = memory.recall(_TASK)
-    result = {"ingested": ingested, "learned": learned, "task": _TASK, "guidance": guidance}
-    emit(
-        as_json,
-        result,
-        f"Stored {plural(ingested.stored, 'new run')} in namespace {namespace}.",
-        *learned_lines(learned),
-    )
-    if not as_json:
-        if shortest:
-            Console().print("\nOne of the corrections:", render_terminal(shortest))
-        emit(False, None, "", f"Guidance for a new task: {_TASK}", "", guidance.text, "")
-        emit(False, None, f"Next: emg lessons -n {namespace}, emg report -n {namespace}, or emg browser -n {namespace}")
+    if as_json:
+        emit(as_json, {"ingested": ingested, "learned": learned, "task": _TASK, "guidance": guidance})
+        return
+    say(f"Stored {plural(ingested.stored, 'new run')} in namespace {namespace}.", *learned_lines(learned))
+    if shortest:
+        Console().print("\nOne of the corrections:", render_terminal(shortest))
+    say("", f"Guidance for a new task: {_TASK}", "", guidance.text, "")
+    say(f"Next: emg lessons -n {namespace}, emg report -n {namespace}, or emg browser -n {namespace}")

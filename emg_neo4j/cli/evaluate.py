@@ -24,10 +24,9 @@ def evaluate(
 ) -> None:
     """Measure the help on tasks left out of learning. It works in namespaces of its own, and deletes them."""
     from emg_neo4j import evaluation
-    from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
     from emg_neo4j.memory import Memory
 
-    rules = Profile.load(profile) if profile else DEFAULT_PROFILE
+    rules = options.read_profile(profile)
     runs = options.read_logs(paths, success, failure, outcome_field, outcomes)
     open_memory = partial(Memory, profile=rules, redact=redact or ())
     with showing_progress() as progress:

@@ -1,7 +1,7 @@
 """The commands that read logs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from emg_neo4j.cli import options
-from emg_neo4j.cli.output import emit, note, showing_progress, skipped_lines, table, write_page
+from emg_neo4j.cli.output import emit, note, say, showing_progress, skipped_lines, step_lines, table, write_page
 from emg_neo4j.errors import InputError
 from emg_neo4j.text import excerpt, plural
 
 if TYPE_CHECKING:
     from emg_neo4j.readers import Reading
-    from emg_neo4j.redaction import Redactor
     from emg_neo4j.trajectory import Trajectory
 
 _PREVIEWED = 5  # steps
@@ -38,9 +37,8 @@ def ingest(
     """Store the runs in agents' logs."""
     reading = options.read_logs(paths, success, failure, outcome_field, outcomes, pending or dry_run)
     if dry_run:
-        from emg_neo4j.redaction import Redactor
-
-        return _preview(reading, Redactor(redact or ()), pending, as_json)
+        _preview(reading, redact or [], profile, pending, as_json)
+        return
 
     from emg_neo4j.ingestion import IngestError
     from emg_neo4j.memory import Memory
@@ -52,36 +50,40 @@ def ingest(
         except IngestError as error:
             report, failed = error.report, error
     lines = [f"Stored {plural(report.stored, 'run')} ({plural(report.steps, 'step')}) in namespace {namespace}."]
-    lines += [f"Corrected {plural(report.corrected, 'outcome')}."] * bool(report.corrected)
-    emit(as_json, report, *lines, *skipped_lines(report.skipped))
+    if report.corrected:
+        lines.append(f"Corrected {plural(report.corrected, 'outcome')}.")
+    emit(as_json, report, *lines, *_left_out(reading, report.skipped))
     if failed:
         raise failed
-    return None
 
 
-def _preview(reading: "Reading", redactor: "Redactor", pending: bool, as_json: bool) -> None:
-    first: list[Trajectory] = []
+def _preview(reading: "Reading", redact: list[str], profile: Path | None, pending: bool, as_json: bool) -> None:
+    from emg_neo4j.graph.runs import Run
+    from emg_neo4j.redaction import Redactor
+
+    redactor, rules = Redactor(redact), options.read_profile(profile)
+    first = None
     with _deferring() as problems:
         for run in reading:
-            first = first or [redactor.run(run)]
+            first = first or redactor.run(run)
     files = reading.files
     lines = table(
         [("Format", "Runs", "Successful", "Failed", "No outcome", "Steps", "File")]
         + [(f.format or "?", f.runs, f.successes, f.failures, f.pending, f.steps, f.path) for f in files]
     )
-    lines += skipped_lines(reading.skipped)
-    lines += [f"Passed over {plural(len(reading.passed_over), 'other file')}."] * bool(reading.passed_over)
-    for run in first:
-        lines += ["", f"The first run: {excerpt(run.task, 100)}"]
-        for number, step in enumerate(run.steps[:_PREVIEWED], 1):
-            lines.append(f"  {number}. {excerpt(str(step.action), 60)} → {excerpt(step.result, 50)}")
-        lines += [f"  and {plural(len(run.steps) - _PREVIEWED, 'more step')}"] * (len(run.steps) > _PREVIEWED)
+    lines += _left_out(reading, reading.skipped)
+    if first:
+        normal = Run.of(first, rules).steps
+        steps = [(step.written, step.result if step.valid else f"refused: {step.result}") for step in normal]
+        lines += ["", f"The first run: {excerpt(first.task, 100)}", *step_lines(steps[:_PREVIEWED])]
+        if len(steps) > _PREVIEWED:
+            lines.append(f"     and {plural(len(steps) - _PREVIEWED, 'more step')}")
     if (unsettled := sum(file.pending for file in files)) and not pending:
         lines.append(
             f"\nNo outcome for {plural(unsettled, 'run')}: storing needs --success, --failure, --outcome-field, "
             "--outcomes or --pending."
         )
-    result = {"files": files, "problems": reading.problems, "first_run": first[0].to_record() if first else None}
+    result = {"files": files, "problems": reading.problems, "first_run": first and first.to_record()}
     emit(as_json, result, *lines, "Nothing was stored.")
     if problems:
         raise problems[0]
@@ -105,12 +107,11 @@ def diff(
     from rich.console import Console
 
     from emg_neo4j.comparing import compare_runs, record_of
-    from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
     from emg_neo4j.redaction import Redactor
     from emg_neo4j.report import render_html, render_terminal
 
     reading = options.read_logs(paths, success, failure, outcome_field, outcomes)
-    rules = Profile.load(profile) if profile else DEFAULT_PROFILE
+    rules = options.read_profile(profile)
     runs: list[Trajectory] = []
     with _deferring() as problems:
         runs.extend(reading)
@@ -120,21 +121,22 @@ def diff(
     if as_json:
         emit(True, {"corrections": [record_of(each) for each in comparisons], "skipped": skipped})
     elif html:
-        print(f"Wrote {html}.")
+        say(f"Wrote {html}.")
     else:
         console = Console()
         for comparison in comparisons:
             console.print(render_terminal(comparison, full=full), "")
-    note(
-        "\n".join(
-            [
-                f"Compared {plural(len(comparisons), 'failed run')}.",
-                *skipped_lines(reading.skipped + Counter(skipped)),
-            ]
-        )
-    )
+    read = sum(file.runs for file in reading.files)
+    summary = f"Read {plural(read, 'run')}, and compared {plural(len(comparisons), 'failed run')} with a success."
+    note(summary, *_left_out(reading, reading.skipped + Counter(skipped)))
     if problems:
         raise problems[0]
+
+
+def _left_out(reading: "Reading", skipped: Mapping[str, int]) -> Iterator[str]:
+    yield from skipped_lines(skipped)
+    if others := reading.passed_over:
+        yield f"Passed over {plural(len(others), 'other file')}: {excerpt(', '.join(others[:10]), 100)}"
 
 
 @contextmanager

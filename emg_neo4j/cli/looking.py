@@ -3,14 +3,21 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
 
 import typer
 
 from emg_neo4j.cli import options
-from emg_neo4j.cli.output import emit, note, table, write_page
+from emg_neo4j.cli.output import emit, note, note_if_unready, step_lines, table, write_page
 from emg_neo4j.text import excerpt, plural
+
+if TYPE_CHECKING:
+    from emg_neo4j.memory import Memory
+
+_LISTED = 20
+_NO_CORRECTIONS = "No corrections. Each needs a failed run, and a success to compare it with."
+_PAGE = Path("emg-report.html")
 
 
 def show(
@@ -24,37 +31,45 @@ def show(
     """Show a run, task, correction, workflow, lesson or strategy."""
     from rich.console import Console
 
-    from emg_neo4j.comparing import record_of
     from emg_neo4j.memory import Memory
     from emg_neo4j.report import render_terminal
     from emg_neo4j.trajectory import Trajectory
 
     with Memory(namespace) as memory:
         if name is None:
-            listed = [record_of(each) for each in memory.comparisons(limit=20)]
-            briefs = [(each["id"][:12], excerpt(each["task"], 50), excerpt(each["text"], 90)) for each in listed]
-            return emit(as_json, listed, *table([("Correction", "Task", "What went wrong"), *briefs]))
+            _list_corrections(memory, as_json)
+            return
         shown = memory.show(name)
         fixes = [shown.id] if shown.kind == "correction" else shown.links.get("<- FIXES", [])
         comparisons = [each for fix in fixes if not as_json for each in memory.comparisons(correction=fix)]
-    properties = dict(shown.properties)
-    run = properties.pop("run", None)
-    rows = [(key, _plain(value)) for key, value in (properties | shown.links).items() if value not in ([], "")]
+    fields = shown.properties | shown.links
+    rows = [(key, _plain(value)) for key, value in fields.items() if key not in ("id", "run") and value not in ([], "")]
     lines = [f"{shown.kind.capitalize()} {shown.id}", *table(rows)]
-    if run and not comparisons:
-        trajectory = Trajectory.model_validate(run)
-        lines += ["", excerpt(trajectory.task, 500)]
-        for number, step in enumerate(trajectory.steps, 1):
-            lines.append(f"{number:3}. {excerpt(str(step.action), 100)} → {excerpt(step.result, 100)}")
+    if (record := shown.properties.get("run")) and not comparisons:
+        run = Trajectory.model_validate(record)
+        lines += ["", excerpt(run.task, 500), *step_lines((step.action, step.result) for step in run.steps)]
     emit(as_json, shown, *lines)
     for comparison in comparisons:
         Console().print("", render_terminal(comparison))
-    return None
+
+
+def _list_corrections(memory: "Memory", as_json: bool) -> None:
+    from emg_neo4j.comparing import record_of
+
+    listed = [record_of(each) for each in memory.comparisons(limit=_LISTED)]
+    briefs = [(each["id"][:12], excerpt(each["task"], 50), excerpt(each["text"], 90)) for each in listed]
+    lines = table([("Correction", "Task", "What went wrong"), *briefs]) if listed else [_NO_CORRECTIONS]
+    emit(as_json, listed, *lines)
+    if not listed:
+        note_if_unready(memory)
+    elif (stored := memory.stats().corrections) > len(listed):
+        note(f"These are {len(listed)} of {stored:,}. `emg report` shows more.")
 
 
 def _plain(value: object) -> str:
     if isinstance(value, list):
-        return "; ".join(map(_plain, value[:20])) + f"; and {len(value) - 20} more" * (len(value) > 20)
+        more = [f"and {len(value) - _LISTED:,} more"] if len(value) > _LISTED else []
+        return "; ".join([*map(_plain, value[:_LISTED]), *more])
     return excerpt(str(value), 1000)
 
 
@@ -69,19 +84,19 @@ def stats(namespace: options.Namespace = "default", as_json: options.Json = Fals
 
 
 def report(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")] = Path(
-        "emg-report.html"
-    ),
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")] = _PAGE,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most corrections to draw.")] = 500,
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
-    """Write one offline page of the commonest failures and their corrections."""
+    """Write an offline page of failures and their corrections."""
     from emg_neo4j.memory import Memory
     from emg_neo4j.report import render_html
 
     with Memory(namespace) as memory:
         comparisons, stored = memory.comparisons(limit=limit), memory.stats().corrections
+        if not stored:
+            note_if_unready(memory)
     write_page(output, render_html(comparisons, title=f"Corrections in {namespace}"))
     result = {"path": str(output), "corrections": len(comparisons), "stored": stored}
     emit(as_json, result, f"Wrote {output}, with {len(comparisons):,} of {plural(stored, 'correction')}.")

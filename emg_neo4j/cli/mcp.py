@@ -17,7 +17,7 @@ def mcp(
     namespace: options.Namespace = "default",
     as_json: Annotated[bool, typer.Option("--json", help="No effect: the protocol is JSON.")] = False,
 ) -> None:
-    """Serve one namespace to an MCP client, on standard input and output."""
+    """Serve one namespace to an MCP client. It speaks on standard input and output."""
     from emg_neo4j.integrations.mcp import mcp_server
 
     def open_memory() -> "Memory":

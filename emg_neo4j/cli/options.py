@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from emg_neo4j.graph.profile import Profile
     from emg_neo4j.readers import Reading
 
 Namespace = Annotated[
@@ -49,3 +50,9 @@ def read_logs(
     if len(given) > 1:
         raise typer.BadParameter("give only one of --success, --failure, --outcome-field and --outcomes")
     return read_trajectories(paths, success=given[0] if given else None, pending=pending)
+
+
+def read_profile(path: Path | None) -> "Profile":
+    from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
+
+    return Profile.load(path) if path else DEFAULT_PROFILE

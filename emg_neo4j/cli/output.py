@@ -5,10 +5,14 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from emg_neo4j.errors import InputError
 from emg_neo4j.progress import Progress
-from emg_neo4j.text import printable
+from emg_neo4j.text import excerpt, plural, printable
+
+if TYPE_CHECKING:
+    from emg_neo4j.memory import Memory
 
 
 def emit(as_json: bool, result: object, *lines: str) -> None:
@@ -18,11 +22,26 @@ def emit(as_json: bool, result: object, *lines: str) -> None:
 
         print(json.dumps(to_jsonable_python(result), indent=2))
     elif lines:
-        print(printable("\n".join(lines)))
+        say(*lines)
 
 
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+def say(*lines: str) -> None:
+    print(printable("\n".join(lines)))
+
+
+def note(*lines: str) -> None:
+    print(printable("\n".join(lines)), file=sys.stderr)
+
+
+def note_if_unready(memory: "Memory") -> None:
+    """Say what is to be done first, if that is why a command had nothing to show."""
+    held = memory.stats()
+    if not held.runs:
+        note(f"Namespace {memory.namespace} is empty: run `emg ingest PATH`, then `emg learn`.")
+    elif held.unlearned:
+        note("Some runs wait for `emg learn`.")
+    elif held.pending:
+        note(f"No outcome yet for {plural(held.pending, 'run')}: `emg outcome` supplies one.")
 
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -34,6 +53,12 @@ def table(rows: Sequence[Sequence[object]]) -> list[str]:
 
 def skipped_lines(skipped: Mapping[str, int]) -> Iterable[str]:
     return (f"Skipped {count:,}: {reason}." for reason, count in skipped.items())
+
+
+def step_lines(steps: Iterable[tuple[object, str]]) -> Iterator[str]:
+    """Actions with their results."""
+    for number, (action, result) in enumerate(steps, 1):
+        yield f"{number:3}. {excerpt(str(action), 80)} → {excerpt(result, 80)}"
 
 
 def write_page(path: Path, html: str) -> None:

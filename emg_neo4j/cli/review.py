@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from emg_neo4j.cli import options
-from emg_neo4j.cli.output import emit
+from emg_neo4j.cli.output import emit, note_if_unready
 
 if TYPE_CHECKING:
     from emg_neo4j.guidance.overrides import Override
@@ -30,14 +30,15 @@ def lessons(
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
-    """List lessons and strategies with their evidence, or overrule one."""
+    """List lessons and strategies, or overrule one."""
     context.obj = namespace, as_json
     if context.invoked_subcommand:
         return
     from emg_neo4j.memory import Memory
 
     with Memory(namespace) as memory:
-        entries = memory.lessons(new=new)
+        if not (entries := memory.lessons(new=new)):
+            note_if_unready(memory)
     lines = []
     for entry in entries:
         facts = [entry.kind, entry.status, *["speculative"] * entry.speculative, f"confidence {entry.confidence:.2f}"]

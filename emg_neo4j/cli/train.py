@@ -33,7 +33,7 @@ def train(
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
-    """Run an agent with and without each strategy, and learn which ones help."""
+    """Run an agent, and learn which strategies help it."""
     from emg_neo4j.memory import Memory
 
     listed = _read_tasks(tasks)
@@ -58,11 +58,12 @@ def _read_tasks(path: Path) -> list[Any]:
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
     tasks = []
     for number, line in enumerate(map(str.strip, lines), 1):
         try:
-            tasks += [json.loads(line) if line.startswith("{") else line] if line else []
+            if line:
+                tasks.append(json.loads(line) if line.startswith("{") else line)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}, line {number}: not JSON ({error})") from error
     return tasks

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,8 @@ def outcome(
     """Supply or correct the outcome of a stored run."""
     from emg_neo4j.memory import Memory
 
+    if success is None and reward is None:
+        raise typer.BadParameter("give --success, --failure or --reward")
     with Memory(namespace) as memory:
         stored = memory.set_outcome(run, success, reward=reward, task=task)
     emit(as_json, {"run": stored}, f"Set the outcome of run {stored}. `emg learn` takes it into account.")
@@ -82,7 +85,7 @@ def rebuild(
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
-    """Work out everything afresh from the runs, and re-embed the tasks."""
+    """Learn everything afresh, and re-embed the tasks."""
     from emg_neo4j.memory import Memory
     from emg_neo4j.strategies import StrategySettings
 
@@ -98,15 +101,16 @@ def export(
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
-    """Write a namespace's runs, feedback, weights and overrides, for `emg import`."""
-    from contextlib import nullcontext
-
+    """Write a namespace to a file, for `emg import`."""
     from emg_neo4j.memory import Memory
     from emg_neo4j.upkeep.archive import replacing
 
     with Memory(namespace) as memory, nullcontext(sys.stdout) if file == "-" else replacing(Path(file)) as opened:
         if runs:
-            counts = {"run": sum(bool(opened.write(json.dumps(run.to_record()) + "\n")) for run in memory.iter_runs())}
+            counts = {"run": 0}
+            for run in memory.iter_runs():
+                print(json.dumps(run.to_record()), file=opened)
+                counts["run"] += 1
         else:
             counts = memory.export_archive(opened)
     if file != "-":

@@ -128,6 +128,8 @@ def _message(message: Mapping[str, Any]) -> Iterator[Turn]:
     content = first(message, "content", "parts", "value", "text", "refusal")
     if stated is None and content is None and role == "call":
         role = None  # a Responses item, not a ShareGPT turn
+    if not name:
+        raise InputError('it has no "role"')
     if role is None:
         if stated is not None or not name.endswith((*_CALLS, *_RESULTS, *_THOUGHTS, *_UNSPOKEN)):
             raise InputError(f"the role {quoted(name, 30)} is none of user, assistant, tool and system")

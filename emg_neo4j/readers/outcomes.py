@@ -55,8 +55,8 @@ class Outcomes:
         if self.source:
             return f"no outcome, in the log or in {self.source}; add one, or store the run as pending"
         return (
-            'no outcome: the run has no "success" or "reward"; supply one (--success, --failure, '
-            "a field or a file of outcomes), or store the run as pending"
+            'no outcome: the run has no "success" or "reward"; supply one with --success, --failure, '
+            "--outcome-field or --outcomes (in Python, success=), or ingest it with --pending"
         )
 
     def _given(self, run: Trajectory, record: Record) -> Any:
