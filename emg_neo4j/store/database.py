@@ -2,11 +2,13 @@
 
 import os
 import re
+import ssl
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j.exceptions import (
@@ -80,6 +82,9 @@ class Database:
 
         session = self._attempt(begin)
         try:
+            # A rollback leaves no bookmark. Without one from the leader, a lagging member of a cluster could
+            # answer this client's reads as of before the last holder's writes.
+            self.write(lambda transaction: transaction.run(query("schema/version")).consume())
             yield
         finally:
             with suppress(DriverError, Neo4jError):
@@ -132,8 +137,8 @@ class Database:
             self._lease = LocalServer().attach()
             address = self._lease.address
             uri, auth = address.uri, (address.username, address.password)
-        if not uri.startswith(("bolt", "neo4j")):
-            raise ConfigurationError(uri)
+        if not _is_bolt_address(uri):
+            raise ConfigurationError("not a Bolt address")
         return neo4j.GraphDatabase.driver(
             uri,
             auth=auth,
@@ -168,18 +173,39 @@ class Database:
     def _advice(self, error: DriverError | Neo4jError) -> str:
         # An address can hold a password.
         server = f"Neo4j at {self._uri.rpartition('@')[2]}" if self._uri else "Neo4j"
-        cause = excerpt(error.message or "" if isinstance(error, Neo4jError) else str(error), 300)
         if isinstance(error, AuthError):
             return f"{server} refused the user name or password: check NEO4J_USERNAME and NEO4J_PASSWORD."
         if isinstance(error, ConfigurationError):
             return f"{server} is not an address that can be used: set NEO4J_URI to one like neo4j://host:7687."
         if isinstance(error, _LOST) and self._is_local:
             return "The local Neo4j keeps stopping: `emg server status` names its log."
+        if isinstance(first := _first_cause(error), ssl.SSLCertVerificationError):
+            return (
+                f"{server} has a certificate that is not trusted ({first.verify_message.rstrip('.')}): use the host "
+                "name that it was issued for, and set SSL_CERT_FILE if an authority of your own issued it."
+            )
+        if isinstance(first, ssl.SSLError):
+            return f"{server} did not agree to an encrypted connection: turn TLS on there, or check NEO4J_URI."
         if isinstance(error, _LOST):
             return f"{server} cannot be reached: start it, or check NEO4J_URI."
         if isinstance(error, Neo4jError) and error.code == "Neo.ClientError.Database.DatabaseNotFound":
             return f"{server} has no database called {self._name!r}: check NEO4J_DATABASE."
-        return f"{server} refused a request: {cause}"
+        cause = error.message if isinstance(error, Neo4jError) else error
+        return f"{server} refused a request: {excerpt(str(cause), 300)}"
+
+
+def _is_bolt_address(uri: str) -> bool:
+    """The driver also takes HTTP addresses, and does not check the port."""
+    try:
+        parts = urlsplit(uri)
+        return parts.scheme.startswith(("bolt", "neo4j")) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    cause = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__
+    return _first_cause(cause) if cause else error
 
 
 def rows_of(result: neo4j.Result) -> list[Row]:

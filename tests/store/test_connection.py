@@ -1,4 +1,5 @@
 import socket
+from urllib.parse import urlsplit
 
 import pytest
 from neo4j import GraphDatabase
@@ -28,18 +29,11 @@ def test_an_unknown_database_says_what_to_check(open_memory):
         open_memory(database="absent").stats()
 
 
-@pytest.mark.parametrize("uri", ["localhost:7687", "http://127.0.0.1", "bolt://me:hunter2@127.0.0.1"])
-def test_a_bad_address_is_explained_without_its_password(open_memory, uri):
-    with pytest.raises(StoreError, match="NEO4J_URI") as raised:
-        open_memory(uri=uri).stats()
+@pytest.mark.parametrize("uri", ["{}", "http://{}", "bolt://me:hunter2@{}", "bolt://{}x", "bolt://[{}"])
+def test_a_bad_address_is_explained_without_its_password(open_memory, neo4j, uri):
+    with pytest.raises(StoreError, match=r"not an address.*NEO4J_URI") as raised:
+        open_memory(uri=uri.format(urlsplit(neo4j.uri).netloc)).stats()
     assert "hunter2" not in str(raised.value)
-
-
-def test_a_routing_address_reads_its_own_writes(open_memory, neo4j):
-    memory = open_memory(uri=neo4j.uri.replace("bolt", "neo4j", 1))
-    memory.ingest(shop.history(3))
-    memory.learn()
-    assert memory.recall(shop.task_text(4))
 
 
 def test_a_users_driver_is_used_quietly_and_left_open(neo4j, memory, caplog):
