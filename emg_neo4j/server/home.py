@@ -1,13 +1,12 @@
 """The files through which all of a user's processes share one server."""
 
-import os
-import tempfile
 from pathlib import Path
 
 import psutil
 from filelock import BaseFileLock, FileLock
 from pydantic import ValidationError
 
+from emg_neo4j.files import replacing
 from emg_neo4j.server import processes
 from emg_neo4j.trajectory import Frozen
 
@@ -81,9 +80,5 @@ class Home:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Write a file that only the user can read, whole or not at all."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+    with replacing(path) as file:
+        file.write(text)

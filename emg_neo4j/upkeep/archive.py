@@ -1,33 +1,29 @@
 """A namespace's primary data as JSON Lines, for moving it between servers. Everything else is learned again."""
 
 import json
-import os
-import tempfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from pydantic import ValidationError
-
+from emg_neo4j import files
 from emg_neo4j.errors import InputError
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.guidance.feedback import add_to_weights
-from emg_neo4j.guidance.overrides import Override
 from emg_neo4j.ingestion import IngestReport, Prepared, store_runs
 from emg_neo4j.progress import Progress
 from emg_neo4j.redaction import Redactor
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import PRIMARY_KINDS, Namespace, Transaction
 from emg_neo4j.store.runs import run_of
-from emg_neo4j.trajectory import Trajectory, explain
+from emg_neo4j.trajectory import Trajectory
+from emg_neo4j.upkeep.archive_lines import VERSION, ArchivedRun, lines_of
 
-VERSION = 1
-
-_OF_A_RUN = ("id", "task", "origin", "logged", "stored", "retired")
+# A weight is the sum of what each piece of feedback changed, so the feedback carries it.
+_KINDS = tuple(kind for kind in PRIMARY_KINDS if kind != "weight")
 _OF_THIS_STORE = ("key", "namespace", "feed", "revision")
 _BATCH = 500
 
@@ -41,18 +37,17 @@ def stored_runs(space: Namespace) -> Iterator[tuple[Row, Trajectory]]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """Write a file that takes the place of the old one only once it is complete."""
+    """The file to export to."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            with open(draft := Path(folder, "draft"), "w", encoding="utf-8") as file:
-                yield file
-            os.replace(draft, path)
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} cannot be written: it is not a file.")
+        with files.replacing(path.resolve()) as file:
+            yield file
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}") from error
 
 
 def write_archive(space: Namespace, file: TextIO) -> dict[str, int]:
-    """The last line counts the others, so that an archive that was cut short is known for one."""
     counts: Counter[str] = Counter()
 
     def write(kind: str, fields: Row) -> None:
@@ -61,9 +56,8 @@ def write_archive(space: Namespace, file: TextIO) -> dict[str, int]:
 
     write("emg_archive", {"version": VERSION, "profile": json.loads(space.state().rules)})
     for node, run in stored_runs(space):
-        write("run", {name: node[name] for name in _OF_A_RUN if name in node} | {"run": run.to_record()})
-    # A weight is the sum of what each piece of feedback changed, so the feedback carries it.
-    for kind in (kind for kind in PRIMARY_KINDS if kind != "weight"):
+        write("run", {name: node[name] for name in ArchivedRun.model_fields if name in node} | {"run": run.to_record()})
+    for kind in _KINDS:
         for page in space.pages(kind):
             for node in page:
                 write(kind, {name: node[name] for name in sorted(node) if name not in _OF_THIS_STORE})
@@ -78,21 +72,34 @@ def read_archive(
 
     Also returns the runs here that the archive says were forgotten.
     """
-    profile = _checked_profile(path)
-    space.write(partial(_adopt, profile))
-    forgotten: list[str] = []
-    for kind in (kind for kind in PRIMARY_KINDS if kind != "weight"):
-        nodes = [fields for _, _, fields in _lines(path, kind)]
-        for start in range(0, len(nodes), _BATCH):
-            forgotten += space.write(partial(_add, kind, nodes[start : start + _BATCH]))
+    with _opened(path) as file:
+        # The runs may not fit in memory, so they are only checked now, and read again below.
+        parts: dict[str, list[Any]] = defaultdict(list)
+        for kind, part in lines_of(file, path):
+            if kind != "run":
+                parts[kind].append(part)
+        profile = parts["emg_archive"][0].profile
+        space.write(partial(_adopt, profile))
+        forgotten: list[str] = []
+        for kind in _KINDS:
+            for start in range(0, len(parts[kind]), _BATCH):
+                nodes = [_node(kind, part.model_dump(), redactor) for part in parts[kind][start : start + _BATCH]]
+                forgotten += space.write(partial(_add, kind, nodes))
+        runs = (_prepared(part, profile, redactor, space) for kind, part in lines_of(file, path) if kind == "run")
+        return store_runs(space, runs, progress=progress), forgotten
 
-    def prepared() -> Iterable[Prepared]:
-        for _, _, fields in _lines(path, "run"):
-            run = Prepared.of(_run(fields, profile).rewritten(redactor.run), space)
-            run.row["properties"] |= {name: fields.get(name) for name in _OF_A_RUN}
-            yield run
 
-    return store_runs(space, prepared(), progress=progress), forgotten
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            if not file.seekable():
+                raise InputError(f"{path}: an archive is read twice, so save it to a file first.")
+            yield file
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text, as an archive made by `emg export` is.") from error
 
 
 def _adopt(profile: Profile, transaction: Transaction) -> None:
@@ -102,6 +109,10 @@ def _adopt(profile: Profile, transaction: Transaction) -> None:
         transaction.update(rules=profile.model_dump_json(exclude_defaults=True))
 
 
+def _node(kind: str, fields: Row, redactor: Redactor) -> Row:
+    return fields | {"text": redactor.text(fields["text"])} if kind == "override" and fields["text"] else fields
+
+
 def _add(kind: str, nodes: list[Row], transaction: Transaction) -> list[str]:
     """What the namespace already says stands."""
     known = transaction.get(kind, (node["id"] for node in nodes))
@@ -109,63 +120,15 @@ def _add(kind: str, nodes: list[Row], transaction: Transaction) -> list[str]:
     transaction.put(kind, new)
     transaction.announce("advice")
     if kind == "feedback":
-        changes: dict[str, float] = {}
+        changes: dict[str, float] = defaultdict(float)
         for node in new:
             for name, change in zip(node["weights"], node["changes"], strict=True):
-                changes[name] = changes.get(name, 0) + change
+                changes[name] += change
         add_to_weights(transaction, changes)
     return list(transaction.get("run", (node["id"] for node in nodes))) if kind == "forgotten" else []
 
 
-def _run(fields: Row, profile: Profile) -> Run:
-    trajectory = Trajectory.model_validate(fields["run"])
-    if origin := fields.get("origin"):
-        trajectory = trajectory.with_origin(origin)
-    return Run(_id(fields["id"]), _id(fields["task"]), trajectory, profile)
-
-
-def _id(value: Any) -> str:
-    if len(bytes.fromhex(value)) != 12:
-        raise ValueError(f"{value!r:.40} is not an id")
-    return str(value)
-
-
-def _checked_profile(path: Path) -> Profile:
-    profile, ended = None, False
-    for number, kind, fields in _lines(path):
-        try:
-            if profile is None:
-                if kind != "emg_archive":
-                    raise InputError("not an archive made by `emg export`; logs go to `emg ingest`")
-                if fields["version"] > VERSION:
-                    raise InputError("made by a newer emg-neo4j: upgrade this one")
-                profile = Profile.model_validate(fields["profile"])
-            elif kind == "run":
-                _run(fields, profile)
-            elif kind in PRIMARY_KINDS:
-                _id(Override.model_validate(fields).id if kind == "override" else fields["id"])
-                if kind == "feedback":
-                    dict(zip(fields["weights"], map(float, fields["changes"]), strict=True))
-            elif kind != "end":
-                raise InputError(f"{kind!r:.40} is not part of an archive")
-            ended = kind == "end" and fields["lines"] == number - 1
-        except (ValueError, TypeError, KeyError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
-            raise InputError(f"{path}, line {number}: {'no field ' * isinstance(error, KeyError)}{cause}") from error
-    if profile is None or not ended:
-        raise InputError(f"{path}: the archive is not complete, so nothing was imported: export it again.")
-    return profile
-
-
-def _lines(path: Path, only: str | None = None) -> Iterator[tuple[int, str, Row]]:
-    number = 0
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(filter(str.strip, file), 1):
-                kind, fields = next(iter(json.loads(line).items()))
-                if only in (None, kind):
-                    yield number, kind, fields
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except (ValueError, AttributeError, StopIteration, RecursionError) as error:
-        raise InputError(f"{path}, line {max(number, 1)}: not a line of an archive made by `emg export`") from error
+def _prepared(archived: ArchivedRun, profile: Profile, redactor: Redactor, space: Namespace) -> Prepared:
+    prepared = Prepared.of(Run(archived.id, archived.task, archived.run, profile).rewritten(redactor.run), space)
+    prepared.row["properties"] |= archived.model_dump(exclude={"run"})
+    return prepared

@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from emg_neo4j import Profile
-from emg_neo4j.errors import InputError
+from emg_neo4j.errors import InputError, StoreError
 from tests import shop
 from tests.snapshot import differences, snapshot
 
@@ -29,21 +31,60 @@ def test_a_namespace_moves_without_loss_and_a_second_import_changes_nothing(used
     assert memory.recall(shop.task_text(10)).items == used.recall(shop.task_text(10)).items
 
 
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda lines: lines[:-1], "not complete"),
-        (lambda lines: lines[:1] + lines[2:], "not complete"),
-        (lambda lines: [*lines[:2], lines[2][:40], *lines[3:]], "line 3"),
-        (lambda lines: lines[1:], "not an archive"),
-        (lambda lines: [lines[0].replace('"version": 1', '"version": 2'), *lines[1:]], "newer"),
-    ],
-)
-def test_a_damaged_archive_imports_nothing(open_memory, memory, tmp_path, damage, cause):
+def test_the_paths_that_an_llm_read_move_too(open_memory, memory, driver, tmp_path):
+    source = open_memory()
+    source.ingest(shop.history(1))
+    read = {"llm_machine": "m", "llm_model": "tiny", "llm_states": ["acting"]}
+    driver.execute_query("MATCH (run:Run {namespace: $name}) SET run += $read", name=source.namespace, read=read)
+    source.export_archive(tmp_path / "archive.jsonl")
+    memory.import_archive(tmp_path / "archive.jsonl")
+    (run,) = driver.execute_query("MATCH (run:Run {namespace: $name}) RETURN run", name=memory.namespace).records[0]
+    assert read.items() <= dict(run).items()
+
+
+def test_an_archive_saved_by_a_windows_editor_is_the_same_archive(open_memory, memory, tmp_path):
     source, path = open_memory(), tmp_path / "archive.jsonl"
     source.ingest(shop.history(2))
     source.export_archive(path)
-    path.write_text("\n".join(damage(path.read_text().splitlines())))
-    with pytest.raises(InputError, match=f"archive.jsonl.*{cause}"):
-        memory.import_archive(path)
-    assert memory.stats().runs == 0
+    path.write_bytes(path.read_text().replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    assert memory.import_archive(path).stored == 3
+
+
+def test_a_damaged_archive_is_explained_and_imports_nothing(used, memory, driver, tmp_path):
+    path = tmp_path / "archive.jsonl"
+    used.export_archive(path)
+    whole = path.read_bytes()
+    lines = whole.splitlines(keepends=True)
+    for damaged, cause in [
+        (b"", "not complete"),
+        (b"".join(lines[:-1]), "not complete"),
+        (b"".join(lines[:1] + lines[2:]), "not complete"),
+        (b"".join([*lines[:2], b"\n", lines[2][:40]]), "line 4: Invalid JSON"),
+        (b"".join(lines[1:]), "not an archive"),
+        (whole + whole, f"line {len(lines) + 1}: this line does not belong"),
+        (whole.decode().encode("utf-16"), "not UTF-8"),
+        (whole.replace(b'"version": 1', b'"version": 2'), "newer"),
+        (whole.replace(b'"stored": "', b'"stored": "x'), "line 2: run.stored"),
+        (whole.replace(b'"changes": [', b'"changes": [NaN, '), r"feedback.changes\[0\]"),
+        (whole.replace(b'"changes": [', b'"note": {}, "changes": ['), "feedback.note"),
+        (whole.replace(b'"disabled"', b'"off"'), "override.status"),
+    ]:
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match=f"archive.jsonl.*{cause}"):
+            memory.import_archive(path)
+    assert not driver.execute_query("MATCH (n:Emg {namespace: $name}) RETURN n", name=memory.namespace).records
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_an_archive_in_a_pipe_is_refused_and_not_taken_for_empty(memory):
+    reading, writing = os.pipe()
+    with open(reading), open(writing, "w"), pytest.raises(InputError, match="save it to a file"):
+        memory.import_archive(f"/dev/fd/{reading}")
+
+
+def test_an_export_that_fails_leaves_the_last_one(open_memory, tmp_path):
+    path = tmp_path / "archive.jsonl"
+    path.write_text("last night")
+    with pytest.raises(StoreError):
+        open_memory(database="absent").export_archive(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["last night"]
