@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
@@ -27,6 +28,7 @@ T = TypeVar("T")
 
 _BATCH_RUNS = 100
 _BATCH_CHARACTERS = 4_000_000
+_PROBLEMS_SHOWN = 20
 
 
 class IngestReport(Frozen):
@@ -41,9 +43,10 @@ class IngestError(InputError):
     """Some runs could not be stored. All the others were, and `report` counts them."""
 
     def __init__(self, report: IngestReport) -> None:
-        shown = report.problems[:20]
-        hidden = len(report.problems) - len(shown)
-        super().__init__("\n".join([*shown, *[f"and {plural(hidden, 'more problem')}"] * bool(hidden)]))
+        lines = list(report.problems[:_PROBLEMS_SHOWN])
+        if hidden := len(report.problems) - len(lines):
+            lines.append(f"and {plural(hidden, 'more problem')}")
+        super().__init__("\n".join(lines))
         self.report = report
 
     def __reduce__(self) -> tuple[type, tuple[IngestReport]]:
@@ -91,24 +94,24 @@ def ingest(
     profile = space.profile_in(space.state())
     pending = pending or isinstance(runs, Reading)  # a reading has already been told what to let through
     origins = Origins()
-    refused = _Tally()
+    tally = _Tally()
 
     def prepared() -> Iterable[Prepared]:
-        for number, given in enumerate(_counting_skipped(runs, refused), 1):
+        for number, given in enumerate(_counting_skipped(runs, tally), 1):
             if isinstance(given, Mapping) and given.get("steps") == []:
-                refused.skipped["no steps"] += 1
+                tally.skipped["no steps"] += 1
                 continue
             try:
                 trajectory = Trajectory.model_validate(given)
             except ValidationError as error:
-                refused.refuse("malformed", f"run {number}: {explain(error)}")
+                tally.refuse("malformed", f"run {number}: {explain(error)}")
                 continue
             if trajectory.success is None and not pending:
-                refused.refuse("no outcome", f"run {number} has no outcome: give one, or pass pending=True")
+                tally.refuse("no outcome", f"run {number} has no outcome: give one, or pass pending=True")
                 continue
             yield Prepared.of(Run.of(trajectory, profile, origins).rewritten(redactor.run), space)
 
-    return store_runs(space, prepared(), restore=restore, progress=progress, refused=refused)
+    return store_runs(space, prepared(), restore=restore, progress=progress, tally=tally)
 
 
 def _counting_skipped(runs: Iterable[T], tally: _Tally) -> Iterator[T]:
@@ -126,42 +129,32 @@ def store_runs(
     *,
     restore: bool = False,
     progress: Progress = silent,
-    refused: _Tally | None = None,
+    tally: _Tally | None = None,
 ) -> IngestReport:
     """Write one batch while the next is being prepared. Whatever stops the reading, the runs read are stored."""
-    tally = _Tally()
-    batch: list[Prepared] = []
-    writing: Future[_Tally] | None = None
-    size = 0
-
-    def flush() -> None:
-        nonlocal batch, writing, size
-        full, previous, batch, writing, size = batch, writing, [], None, 0
-        if previous:
-            tally.add(previous.result())
-            progress("Storing runs", tally.counts["seen"], None)
-        if full:
-            writing = writer.submit(space.write, lambda transaction: _write(transaction, full, restore))
-
-    unreadable: list[str] = []
+    tally = tally or _Tally()
+    unreadable = []
     with ThreadPoolExecutor(1) as writer:
+        writing: list[Future[_Tally]] = []
+
+        def finish_writing() -> None:
+            if writing:
+                tally.add(writing.pop().result())
+                progress("Storing runs", tally.counts["seen"], None)
+
         try:
-            for run in runs:
-                batch.append(run)
-                size += len(run.row["properties"]["record"])
-                if len(batch) >= _BATCH_RUNS or size >= _BATCH_CHARACTERS:
-                    flush()
+            for batch in _batches(runs):
+                finish_writing()
+                writing.append(writer.submit(space.write, partial(_write, batch, restore)))
         except InputError as error:
             unreadable.append(str(error))
         finally:
-            flush()
-            flush()
-    tally.add(refused or _Tally())
+            finish_writing()
     report = IngestReport(
         stored=tally.counts["stored"],
         steps=tally.counts["steps"],
         corrected=tally.counts["corrected"],
-        skipped=dict(sorted(tally.skipped.items())),
+        skipped=dict(sorted((+tally.skipped).items())),
         problems=(*unreadable, *tally.problems),
     )
     if report.problems:
@@ -169,7 +162,23 @@ def store_runs(
     return report
 
 
-def _write(transaction: Transaction, batch: Sequence[Prepared], restore: bool) -> _Tally:
+def _batches(runs: Iterable[Prepared]) -> Iterator[list[Prepared]]:
+    """If the runs raise, those before come first, and then the error."""
+    batch: list[Prepared] = []
+    size = 0
+    try:
+        for run in runs:
+            batch.append(run)
+            size += len(run.row["properties"]["record"])
+            if len(batch) >= _BATCH_RUNS or size >= _BATCH_CHARACTERS:
+                full, batch, size = batch, [], 0
+                yield full
+    finally:
+        if batch:
+            yield batch
+
+
+def _write(batch: Sequence[Prepared], restore: bool, transaction: Transaction) -> _Tally:
     tally = _Tally(Counter(seen=len(batch)))
     wanted = [{"id": each.run.id, "digest": each.row["properties"]["digest"]} for each in batch]
     known = {(row["id"], row["digest"]): row for row in transaction.run("runs/known", runs=wanted)}
@@ -181,7 +190,8 @@ def _write(transaction: Transaction, batch: Sequence[Prepared], restore: bool) -
         before = new[run.id].row["properties"] if run.id in new else known.get((run.id, properties["digest"]))
         if before is None or (restore and before.get("forgotten")):
             new[run.id] = each
-            restored += [run.id] * bool(before)
+            if before:
+                restored.append(run.id)
         elif before.get("forgotten"):
             tally.skipped["forgotten"] += 1
         elif before["record"] not in (None, properties["record"]) and not _same_steps(before["record"], run):
@@ -207,14 +217,9 @@ def _add(transaction: Transaction, batch: Sequence[Prepared]) -> None:
     tasks = {}
     for run in sorted((each.run for each in batch), key=lambda run: run.task, reverse=True):
         name = run.trajectory.task_id
-        tasks[run.task_key] = {
-            "id": run.task_key,
-            "task_id": name,
-            "alias": name and transaction.alias("task", name),
-            "text": run.task,
-            "long": is_long(run.task) or None,
-        }
-    reworded = transaction.run("runs/add_tasks", tasks=list(tasks.values()))
+        alias = name and transaction.alias("task", name)
+        tasks[run.task_key] = {"id": run.task_key, "task_id": name, "alias": alias, "text": run.task}
+    put_tasks(transaction, tasks.values())
     transaction.run("runs/add", runs=[each.row for each in batch])
     # The profile may have been changed since the batch was prepared.
     profile = transaction.state.profile
@@ -223,9 +228,16 @@ def _add(transaction: Transaction, batch: Sequence[Prepared]) -> None:
         for each in batch
     ]
     transaction.run("runs/add_graphs", graphs=graphs)
-    transaction.queue("template", ["all"] * any(task["long"] for task in reworded))
-    transaction.queue("embed", (task["id"] for task in reworded if task["embedded"]))
     transaction.queue("outline", tasks)
+
+
+def put_tasks(transaction: Transaction, tasks: Iterable[Row], *, overwrite: bool = False) -> None:
+    """Create or reword tasks, and queue what rests on their text."""
+    rows = [task | {"long": is_long(task["text"]) or None} for task in tasks]
+    reworded = transaction.run("runs/add_tasks", tasks=rows, overwrite=overwrite)
+    if overwrite or any(task["long"] for task in reworded):
+        transaction.queue("template", ["all"])
+    transaction.queue("embed", (task["id"] for task in reworded if task["embedded"]))
 
 
 def _same_steps(record: str, run: Run) -> bool:

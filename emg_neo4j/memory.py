@@ -210,6 +210,7 @@ class Memory:
             with self._learner(progress) as learner:
                 (forgetting.forget_everything if everything else forgetting.forget_runs)(learner, ids)
                 learn(learner, self._strategies)
+                forgetting.forget_wordings(learner)
         return forgetting.Forgotten(runs=tuple(ids), dry_run=dry_run)
 
     def drop(self) -> None:

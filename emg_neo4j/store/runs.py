@@ -16,7 +16,7 @@ from emg_neo4j.text import canonical_json, digest, quoted
 from emg_neo4j.trajectory import Trajectory
 
 _LABELS = {True: "Successful", False: "Failed", None: "Pending"}
-_SHORTEST_PREFIX = 6
+_SHORTEST_PREFIX = 8  # with fewer digits, a log's numeric id too often starts some other stored id
 
 
 def outcome_row(run_id: str, success: bool | None, reward: float | None) -> Row:
@@ -135,7 +135,7 @@ def graph_of(row: Row) -> ActionDecisionGraph:
 def find(store: Queries, kind: str, name: str) -> list[str]:
     """The ids that a name stands for: a log's own id, a stored id, or the start of one."""
     ids = store.column("namespace/aliased", alias=store.alias(kind, name))
-    if not ids and len(name) >= _SHORTEST_PREFIX and name.isascii() and name.isalnum() and len(name) < 100:
+    if not ids and _SHORTEST_PREFIX <= len(name) < 100 and name.isascii() and name.isalnum():
         ids = store.column("namespace/starting", prefix=f"{kind}/{name}")
     return sorted(ids)
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from pydantic import Field
 
+from emg_neo4j.corrections.similarity import as_text
 from emg_neo4j.errors import InputError
+from emg_neo4j.ingestion import put_tasks
 from emg_neo4j.learning.learner import Learner
 from emg_neo4j.learning.rebuilding import delete_some, kinds_in
 from emg_neo4j.store.namespace import Namespace, Transaction
@@ -43,13 +45,9 @@ def _matches(record: str, wanted: Mapping[str, Any]) -> bool:
         held = metadata
         for part in [name] if name in metadata else name.split("."):
             held = held.get(part) if isinstance(held, dict) else None
-        if held is None or _as_text(held) != _as_text(value):
+        if held is None or as_text(held) != as_text(value):
             return False
     return True
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
 def forget_runs(learner: Learner, ids: list[str]) -> None:
@@ -66,10 +64,42 @@ def _forget(ids: list[str], transaction: Transaction) -> None:
     )
     transaction.queue("study", (row["task"] for row in taught))
     tasks = transaction.column("forget/runs", ids=ids)
-    transaction.put("forgotten", ({"id": run} for run in ids))
+    _remember_as_forgotten(ids, transaction)
+    _respell(tasks, transaction)
     transaction.announce("outcomes")
     transaction.queue("outline", tasks)
     transaction.queue("drop", tasks)
+
+
+def _respell(ids: list[str], transaction: Transaction) -> None:
+    """A task's text may have come from a run that is gone, and hold what the other runs had redacted."""
+    tasks = []
+    for task in transaction.run("forget/spellings", ids=ids):
+        text = min(json.loads(spelling)["task"] for spelling in task["spellings"])
+        if text != task["text"]:
+            tasks.append({"id": task["id"], "text": text})
+    if tasks:
+        put_tasks(transaction, tasks, overwrite=True)
+
+
+def forget_wordings(learner: Learner) -> None:
+    """Delete people's wordings of advice that is gone, since they restate it. What they ruled on it stays."""
+    space = learner.space
+    reworded = [
+        node["id"] for page in space.pages("override") for node in page if node.get("text") and not node["added"]
+    ]
+    if not reworded:
+        return
+    standing = {item for kind in kinds_in(space) if kind != "override" for item in space.get(kind, reworded)}
+    if gone := sorted(set(reworded) - standing):
+        learner.write(partial(_unword, gone))
+
+
+def _unword(ids: list[str], transaction: Transaction) -> None:
+    ruled = [node | {"text": None} for node in transaction.get("override", ids).values() if node.get("status")]
+    transaction.delete("override", ids)
+    transaction.put("override", ruled)
+    transaction.announce("advice")
 
 
 def forget_everything(learner: Learner, ids: list[str]) -> None:

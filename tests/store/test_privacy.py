@@ -45,6 +45,83 @@ def test_forgetting_leaves_the_graph_as_if_the_runs_had_never_come(open_memory, 
     assert memory.recall(shop.task_text(41)).similar == never.recall(shop.task_text(41)).similar
 
 
+def marked_runs():
+    """A customer's runs of tasks of their own and of a shared one, with "zq" in every text."""
+    wrapper = "\n".join(f"zq rule {number}: be kind to the zq customer, and quote the zq order" for number in range(8))
+    fields = {"metadata": {"customer": "zq"}, "tags": ["zq"], "ended": "zq limit"}
+    runs = []
+    for number in range(4):
+        look = shop.call("zq_look", {"zq_state": "zq_shipped"}, zq_id=f"zq{number}") | {"thought": "zq"}
+        reply = shop.call("reply", "yes, zq", text="zq?")
+        refused = shop.call("zq_cancel", "Error: zq has shipped", zq_id=f"zq{number}")
+        done = shop.call("zq_return", {"zq_state": "zq_returned"}, zq_id=f"zq{number}")
+        task = {"task": f"{wrapper}\nsend back zq parcel {number}", "task_id": f"zq-{number}"} | fields
+        runs.append(Trajectory(steps=[refused, reply], success=False, run_id="zq-bad", **task))
+        runs.append(Trajectory(steps=[look, reply, done], success=True, run_id="zq-good", **task))
+    shared = {"task": shop.task_text(31), "task_id": "task-31"} | fields
+    return [*runs, Trajectory(steps=[*shop.lookups(31, "zq"), done], success=True, **shared)]
+
+
+def kinds_holding(marker, driver, namespace):
+    """The labels and relationship types that have the marker in any property."""
+    query = """
+        MATCH (n {namespace: $namespace})
+        RETURN [[labels(n), properties(n)]] + [(n)-[r]-() | [[type(r)], properties(r)]]
+    """
+    parts = [part for (row,) in driver.execute_query(query, namespace=namespace).records for part in row]
+    # Vectors and guidance ids can spell anything by chance.
+    texts = ((names, [v for k, v in held.items() if k != "guidance" and type(v) is not bytes]) for names, held in parts)
+    return {name for names, values in texts if marker in repr(values).lower() for name in names}
+
+
+@pytest.mark.parametrize("how", ["runs", "metadata", "everything"])
+def test_no_text_of_a_forgotten_run_is_left_or_served(memory, open_memory, driver, how):
+    theirs = marked_runs()
+    learned(memory, [*shop.history(3), shop.run(31, "cancel_order", False), *theirs])
+    other, tasks = open_memory(memory.namespace), [theirs[0].task, theirs[-1].task]
+    guidance = other.recall(tasks[0])
+    memory.feedback(guidance.id, reward=1, baseline=0)
+    lesson = next(entry for entry in memory.lessons() if "zq" in entry.text)
+    memory.review.reword(lesson.id, f"Mind this: {lesson.text}")
+    memory.review.pin(lesson.id)
+
+    def served():
+        texts = [other.recall(task).text for task in tasks] + [entry.text for entry in other.lessons()]
+        episode = other.episode(tasks[1])
+        return repr([texts, episode.suggest(), episode.check(theirs[0].steps[0].action)])
+
+    reached = {"Task", "Run", "Action", "NEXT", "Correction", "Edit", "Workflow", "Lesson", "Topic", "Override"}
+    assert reached <= kinds_holding("zq", driver, memory.namespace)
+    assert "zq" in served()
+    if how == "runs":
+        for run in memory.forget(metadata={"customer": "zq"}, dry_run=True).runs:
+            memory.forget(run=run)
+    else:
+        memory.forget(**{"metadata": {"customer": "zq"}} if how == "metadata" else {"everything": True})
+    assert kinds_holding("zq", driver, memory.namespace) == set()
+    assert "zq" not in served()
+
+
+def test_what_a_person_said_of_advice_that_still_holds_outlasts_forgetting(memory):
+    learned(memory, shop.history(9))
+    memory.review.reword(memory.lessons()[0].id, "In my own words.")
+    memory.review.add("Be polite.")
+    memory.forget(task="task-0")
+    assert {"In my own words.", "Be polite."} <= {entry.text for entry in memory.lessons()}
+
+
+def test_a_task_does_not_keep_the_text_of_a_forgotten_run(memory, open_memory, driver):
+    def run(name):
+        return Trajectory(task='pay EMP-1234,"steps":[', steps=[{"action": "pay"}], success=True, run_id=name)
+
+    learned(memory, [run("leaked")])
+    careful, never = (open_memory(name, redact=[r"EMP-\d+"]) for name in (memory.namespace, None))
+    learned(careful, [run("clean")]).forget(run="leaked")
+    learned(never, [run("clean")])
+    left = snapshot(driver, memory.namespace) - snapshot(driver, never.namespace)
+    assert [labels for labels, *_ in left] == [("Emg", "Forgotten")]
+
+
 def test_forgetting_a_success_takes_the_correction_that_learned_from_it(memory):
     learned(memory, [shop.run(1, "cancel_order", False), shop.run(1, "return_order", True, run_id="good")])
     memory.forget(run="good")
