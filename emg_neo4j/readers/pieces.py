@@ -74,7 +74,8 @@ class Pieces:
                 pieces = list(map(Tally().admit, (json.loads(body) for _, body in group)))
             except InputError as error:
                 pieces = error
-            yield Gathered(*self._runs[run], pieces)
+            path, format, name = self._runs[run]
+            yield Gathered(path, format, name, pieces)
 
     def close(self) -> None:
         if self._table is not None:

@@ -1,6 +1,5 @@
 """From a file's JSON values to its records: lists, objects of runs and wrappers are opened."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +14,11 @@ from emg_neo4j.readers.pieces import Gathered, Pieces, Tally
 from emg_neo4j.readers.report import FAULTS, cause_of
 from emg_neo4j.readers.sources import STDIN, opened
 from emg_neo4j.readers.streaming import Members
-from emg_neo4j.readers.transcripts import is_transcript
+from emg_neo4j.readers.transcripts import is_transcript, without_colours
 from emg_neo4j.text import quoted
 
 Found = tuple[Format | None, Record]
 
-_COLOURS = re.compile(r"\x1b\[[\d;]*+m")  # in a transcript that was saved from a terminal
 _LISTS = (
     *("simulations", "runs", "trajectories", "results", "records", "episodes", "data", "items"),
     *("traces", "spans", "resourceSpans", "batches"),
@@ -63,7 +61,7 @@ def _records(path: Path) -> Iterator[Found]:
 
 def _unpacked(record: Record) -> Iterator[Found]:
     value = record.value
-    if isinstance(value, str) and not record.place and is_transcript(text := _COLOURS.sub("", value)):
+    if isinstance(value, str) and not record.place and is_transcript(text := without_colours(value)):
         record = replace(record, value={"transcript": text})
     if format := format_of(record.value):
         yield format, record

@@ -26,6 +26,7 @@ _ACKNOWLEDGES = re.compile(r"ok(?:ay)?\b[^:]{0,120}$", re.IGNORECASE)
 _CODE = re.compile(r"^Code:\s{0,4}```(?:py|python)?\n|^<code>", re.MULTILINE)
 _CODE_END = re.compile(r"^```|</code>", re.MULTILINE)
 _TAG = re.compile(r"</?(tool_call|tool_response)>")
+_COLOURS = re.compile(r"\x1b\[[\d;]*+m")
 
 
 def is_transcript(text: str) -> bool:
@@ -33,6 +34,11 @@ def is_transcript(text: str) -> bool:
     if _is_prompted(text):
         return bool(_TASK.search(text) or _PROMPTED_THOUGHT.search(text))
     return _acts(text)
+
+
+def without_colours(text: str) -> str:
+    """A transcript that was saved from a terminal."""
+    return _COLOURS.sub("", text)
 
 
 def _plain_label(label: str) -> str:

@@ -75,6 +75,11 @@ def test_a_transcript_copied_from_a_terminal_or_a_page_reads_like_a_clean_one(re
     assert read("\n".join(copied), "run.txt") == read("\n".join(samples.REACT), "run.txt")
 
 
+def test_a_transcript_in_a_field_loses_its_colours_too(read):
+    coloured = "\n".join(f"\x1b[32m{part}\x1b[0m" for part in samples.REACT)
+    assert read({"traj": coloured}) == read(samples.FORMATS["ReAct"])
+
+
 def test_an_unknown_type_of_langfuse_observation_is_not_passed_over(save, refused):
     observations = [observation | {"type": "LLM"} for observation in samples.LANGFUSE["observations"]]
     assert 'type is "LLM"' in refused(save(observations), success=True)[1][0].cause

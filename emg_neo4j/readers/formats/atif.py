@@ -11,6 +11,7 @@ from emg_neo4j.readers.formats.base import Format, Record, beside, outcome_field
 from emg_neo4j.readers.messages import Called, Returned, Said, Turn, called
 from emg_neo4j.readers.transcripts import with_written_calls
 from emg_neo4j.readers.values import dig, first, objects
+from emg_neo4j.text import quoted
 
 
 def _document(record: dict[str, Any]) -> dict[str, Any] | None:
@@ -82,7 +83,7 @@ def _turns(document: dict[str, Any]) -> Iterator[Turn]:
                     if helper := helpers.pop(reference.get("trajectory_id"), None):
                         yield from (turn for turn in _turns(helper) if not isinstance(turn, Said))
         elif source != "system":
-            raise InputError('a step\'s "source" must be "user", "agent" or "system"')
+            raise InputError(f"a step's source is {quoted(str(source), 30)}; expected user, agent or system")
 
 
 def _calls(listed: list[dict[str, Any]], results: list[dict[str, Any]]) -> Iterator[Turn]:

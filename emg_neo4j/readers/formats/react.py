@@ -5,7 +5,7 @@ from typing import Any
 from emg_neo4j.errors import InputError
 from emg_neo4j.readers.conversation import run_from_turns
 from emg_neo4j.readers.formats.base import Format, Record, outcome_fields, stated
-from emg_neo4j.readers.transcripts import is_transcript, split_task, transcript_turns
+from emg_neo4j.readers.transcripts import is_transcript, split_task, transcript_turns, without_colours
 from emg_neo4j.readers.values import first
 
 _FIELDS = ("traj", "trajectory", "transcript", "scratchpad")
@@ -17,7 +17,7 @@ def _transcript(record: dict[str, Any]) -> str | None:
 
 
 def _read(record: Record) -> dict[str, Any]:
-    value, text = record.value, _transcript(record.value) or ""
+    value, text = record.value, without_colours(_transcript(record.value) or "")
     # "result" is as often an answer as a verdict.
     verdict = outcome_fields(value["result"], verdict=True) if value.get("result") in (0, 1) else {}
     fields = verdict | stated(record, metadata={"gold_answer": first(value, "gt", "gt_answer")})
