@@ -1,14 +1,17 @@
 import os
 import subprocess
 import sys
-from collections import Counter
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 import pytest
+from neo4j import GraphDatabase
 
 from emg_neo4j import Memory
-from emg_neo4j.server import LocalServer
+from emg_neo4j.server import LocalServer, settings
 from emg_neo4j.store.namespace import Transaction
 from tests import shop
 from tests.snapshot import differences, snapshot
@@ -79,37 +82,51 @@ def test_eight_processes_at_once_leave_no_duplicates_and_lose_nothing(pair, star
     assert differences(snapshot(driver, memory.namespace), snapshot(driver, peaceful.namespace)) == []
 
 
-def test_a_server_killed_in_ingest_learn_and_feedback_comes_back_with_all_of_it(tmp_path, monkeypatch):
-    from neo4j import GraphDatabase
-
+def test_a_server_killed_in_ingest_learn_and_feedback_comes_back_with_all_of_it(
+    open_memory, driver, tmp_path, monkeypatch
+):
+    # A new JVM takes seconds to start and to plan its queries, so one kill hits three clients, each in mid-write.
     monkeypatch.setenv("EMG_HOME", str(tmp_path))
+    short_lived = [*settings.jvm_options(), "-XX:TieredStopAtLevel=1"]  # optimizing would take a third of the time
+    monkeypatch.setattr(settings, "jvm_options", lambda: short_lived)
     server, run, runs = LocalServer(), Transaction.run, shop.history(6)
-    fatal = []
+    fatal = set()
+    kill = threading.Barrier(3, action=lambda: psutil.Process(server.status().pid).kill(), timeout=300)
 
     def killing(self, name, **parameters):
         rows = run(self, name, **parameters)
         if name in fatal:
             fatal.remove(name)
-            psutil.Process(server.status().pid).kill()
+            kill.wait()
         return rows
 
     monkeypatch.setattr(Transaction, "run", killing)
-    try:
-        with Memory("hit", embedder=bag_of_words) as memory, Memory("calm", embedder=bag_of_words) as peaceful:
-            memory.ingest(runs[:4])
-            fatal += ["runs/add", "learn/add_corrections", "feedback/add"]
-            memory.ingest(runs[4:])
-            memory.learn()
-            guidance = memory.recall(shop.task_text(7))
-            address = server.start()
-            peaceful.ingest(runs)
-            peaceful.learn()
-            with GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as driver:
-                assert differences(snapshot(driver, "hit"), snapshot(driver, "calm")) == []
-            memory.feedback(guidance.id, reward=1, baseline=0)
-            peaceful.feedback(peaceful.recall(shop.task_text(7)).id, reward=1, baseline=0)
-            assert not fatal
-            assert Counter(memory.export()) == Counter(runs)
-            assert memory.recall(shop.task_text(7)).items == peaceful.recall(shop.task_text(7)).items
-    finally:
-        server.stop()
+    with ExitStack() as stack:
+        stack.callback(server.stop)
+        ingesting, learning, rewarding = (stack.enter_context(Memory(name, embedder=bag_of_words)) for name in "abc")
+        for memory, acknowledged in ((ingesting, runs[:4]), (learning, runs), (rewarding, runs)):
+            memory.ingest(acknowledged)
+        rewarding.learn()
+        guidance = rewarding.recall(shop.task_text(7))
+        fatal |= {"runs/add", "learn/add_corrections", "feedback/add"}
+        with ThreadPoolExecutor(3) as pool:
+            jobs = [
+                pool.submit(ingesting.ingest, runs[4:]),
+                pool.submit(learning.learn),
+                pool.submit(rewarding.feedback, guidance.id, reward=1, baseline=0),
+            ]
+        assert [job.exception() for job in jobs] == [None] * 3
+        assert not fatal
+        address = server.start()
+        hit = stack.enter_context(GraphDatabase.driver(address.uri, auth=(address.username, address.password)))
+
+        peaceful = open_memory(embedder=bag_of_words)
+        peaceful.ingest(runs)
+        assert differences(snapshot(hit, "a"), snapshot(driver, peaceful.namespace)) == []
+        peaceful.learn()
+        assert differences(snapshot(hit, "b"), snapshot(driver, peaceful.namespace)) == []
+        peaceful.feedback(peaceful.recall(shop.task_text(7)).id, reward=1, baseline=0)
+        # Each report has a guidance id of its own.
+        only_here = snapshot(hit, "c") - snapshot(driver, peaceful.namespace)
+        only_there = snapshot(driver, peaceful.namespace) - snapshot(hit, "c")
+        assert [labels for labels, *_ in [*only_here, *only_there]] == [("Emg", "Feedback")] * 2
