@@ -176,7 +176,10 @@ class Database:
         if isinstance(error, AuthError):
             return f"{server} refused the user name or password: check NEO4J_USERNAME and NEO4J_PASSWORD."
         if isinstance(error, ConfigurationError):
-            return f"{server} is not an address that can be used: set NEO4J_URI to one like neo4j://host:7687."
+            return (
+                f"{server} is not an address and login that can be used: set NEO4J_URI to one like "
+                "neo4j://host:7687, and give any `auth` as (user, password)."
+            )
         if isinstance(error, _LOST) and self._is_local:
             return "The local Neo4j keeps stopping: `emg server status` names its log."
         if isinstance(first := _first_cause(error), ssl.SSLCertVerificationError):

@@ -1,6 +1,7 @@
 """One namespace of the store: its settings, and reads and writes that cannot leave it."""
 
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -50,13 +51,14 @@ class State(Frozen):
         return _parse_profile(self.rules)
 
 
-class Queries:
+class Queries(ABC):
     """What can be asked both inside a transaction and outside one."""
 
     scope: str
 
+    @abstractmethod
     def run(self, name: str, **parameters: Any) -> list[Row]:
-        raise NotImplementedError
+        """The rows of the query in cypher/ that has this name."""
 
     def column(self, name: str, **parameters: Any) -> list[Any]:
         """The first column of a query's rows."""

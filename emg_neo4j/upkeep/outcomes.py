@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from functools import partial
+from numbers import Real
 
 from emg_neo4j.errors import InputError
 from emg_neo4j.graph.actions import fold
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.lessons import topics_of
+from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import Namespace, Transaction
 from emg_neo4j.store.runs import find_run, outcome_row, run_of, set_outcomes
 from emg_neo4j.text import quoted
@@ -18,7 +20,7 @@ from emg_neo4j.trajectory import in_utc, succeeded
 def set_outcome(space: Namespace, run: str, success: bool | None, reward: float | None, task: str | None) -> str:
     if not (isinstance(success, bool) or (success is None and reward is not None)):
         raise InputError("Give the outcome as success=True, success=False or a reward.")
-    if reward is not None and not math.isfinite(reward):
+    if reward is not None and not (isinstance(reward, Real) and math.isfinite(reward)):
         raise InputError("The reward must be a finite number.")
 
     def work(transaction: Transaction) -> str:
@@ -37,11 +39,11 @@ def retire(space: Namespace, before: date | str | None, tag: str | None, tool: s
     limit = None if before is None else _moment(before)
     profile = space.state().profile
 
-    def chosen(page: list[dict[str, object]]) -> Iterator[Run]:
+    def chosen(page: list[Row]) -> Iterator[Run]:
         for node in page:
             if node.get("retired", False) != retired:
                 run = run_of(node, profile)
-                time = run.trajectory.time or _moment(str(node["stored"]))
+                time = run.trajectory.time or _moment(node["stored"])
                 if (
                     (limit is None or time < limit)
                     and (tag is None or tag in run.trajectory.tags)
@@ -62,9 +64,7 @@ def _mark(ids: list[str], retired: bool, transaction: Transaction) -> None:
 
 
 def _moment(when: date | str) -> datetime:
-    if isinstance(when, str):
-        try:
-            when = datetime.fromisoformat(when)
-        except ValueError:
-            raise InputError(f"{quoted(str(when))} is not a date: write it as 2026-12-31.") from None
-    return in_utc(when) if isinstance(when, datetime) else datetime(when.year, when.month, when.day, tzinfo=UTC)
+    try:
+        return in_utc(datetime.fromisoformat(str(when)))
+    except ValueError:
+        raise InputError(f"{quoted(str(when))} is not a date: write it as 2026-12-31.") from None

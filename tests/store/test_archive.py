@@ -4,6 +4,7 @@ import pytest
 
 from emg_neo4j import Profile
 from emg_neo4j.errors import InputError, StoreError
+from emg_neo4j.strategies import StrategySettings
 from tests import shop
 from tests.snapshot import differences, snapshot
 
@@ -11,7 +12,7 @@ from tests.snapshot import differences, snapshot
 @pytest.fixture
 def used(open_memory):
     """A namespace with some of everything that people put there."""
-    memory = open_memory(profile=Profile(ignore_arguments=["note"]))
+    memory = open_memory(profile=Profile(ignore_arguments=["note"]), strategies=StrategySettings(machine="acting"))
     memory.ingest([*shop.history(6), shop.run(7, "cancel_order", None, run_id="later")], pending=True)
     memory.ingest([shop.run(8, "return_order", True, tags=["old"]), shop.run(9, "cancel_order", True, run_id="gone")])
     memory.set_outcome("later", False)
