@@ -62,7 +62,7 @@ class Memory:
         strategies: StrategySettings | None = None,
     ) -> None:
         if not isinstance(profile, Profile | None):
-            profile = Profile.load(Path(profile))
+            profile = Profile.load(profile)
         self.namespace = namespace
         self._database = Database(uri, auth, database, driver)
         self._space = Namespace(self._database, namespace, profile)

@@ -121,16 +121,26 @@ def fill(template: str, source_task: str, query: str) -> str:
     """The template in the words of a new task, with a placeholder wherever that task has none to offer."""
     # Tasks are aligned by their marks too, and a person often leaves out the last.
     query = query.rstrip(". \n") + "." * source_task.rstrip().endswith(".")
+    stands_for: dict[str, str] = {}
 
     def filled(match: re.Match[str]) -> str:
         span = _span_in(query, match, source_task) if match[2] else words(query).find(match[4] or "")
-        return words(query).written(span) if span else f"<{match[1]}>"
+        value = words(query).written(span) if span else ""
+        if match[2] and is_identifier(value):
+            # Where the source had two, as an old postal code and a new one, one cannot be both.
+            source = words(source_task).written(_span(match))
+            value = value if stands_for.setdefault(value, source) == source else ""
+        return value or f"<{match[1]}>"
 
     return _SLOT.sub(filled, template)
 
 
 def _span_in(task: str, match: re.Match[str], source_task: str) -> Span | None:
-    return counterpart((int(match[2]), int(match[3] or match[2]) + 1), words(source_task), words(task))
+    return counterpart(_span(match), words(source_task), words(task))
+
+
+def _span(match: re.Match[str]) -> Span:
+    return int(match[2]), int(match[3] or match[2]) + 1
 
 
 def _pointing(name: str, span: Span) -> str:

@@ -13,7 +13,6 @@ Mistake = Callable[[World, list[str]], list[str]]
 
 TASKS_OF_A_TYPE = 3
 LONGEST_PATH = 16
-CLOSED = "The door is not open."
 
 
 def first(path: list[str], start: str) -> int:
@@ -54,12 +53,6 @@ MISTAKES: dict[str, list[Mistake]] = {
 }
 
 
-def marked(run: Trajectory) -> Trajectory:
-    """The run with its walks into closed doors marked as refused."""
-    steps = (step.model_copy(update={"valid": False}) if step.result == CLOSED else step for step in run.steps)
-    return run.model_copy(update={"steps": tuple(steps)})
-
-
 def runs_of(world: World, task_type: str, mistakes: list[Mistake]) -> Iterator[Trajectory]:
     tasks: list[str] = []
     for variation in world.variations(task_type, "train", 60):
@@ -70,7 +63,7 @@ def runs_of(world: World, task_type: str, mistakes: list[Mistake]) -> Iterator[T
         yield world.play(path)
         for turn in (2 * len(tasks), 2 * len(tasks) + 1):
             world.start(task_type, variation)
-            yield marked(world.play(mistakes[turn % len(mistakes)](world, path)))
+            yield world.play(mistakes[turn % len(mistakes)](world, path))
         tasks.append(world.task)
         if len(tasks) == TASKS_OF_A_TYPE:
             return

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from emg_neo4j.corrections import wording
 from emg_neo4j.corrections.key_edits import KeyEdit
+from emg_neo4j.graph.actions import hands_in
 from emg_neo4j.graph.profile import rules_of
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.text import plural, quoted
@@ -37,8 +38,7 @@ def cut_off(failed: Run, successful: Run) -> str | None:
 
 def _hands_in(run: Run) -> bool:
     last = next((step for step in reversed(run.steps) if step.action.type != REPLY), run.steps[-1])
-    closing = rules_of(run.profile).closing
-    return bool(_HANDING_IN.fullmatch(last.action.name) or closing.search(str(last.written)[:300]))
+    return bool(_HANDING_IN.fullmatch(last.action.name)) or hands_in(last.written, run.profile)
 
 
 def loops(failed: Run, successful: Run) -> Iterator[KeyEdit]:

@@ -1,37 +1,24 @@
 """What is particular to an environment, as data."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, Field
 
-from emg_neo4j.errors import InputError
+from emg_neo4j.declared import Declared, Patterns
 from emg_neo4j.text import digest
-from emg_neo4j.trajectory import Frozen, explain
 
 _FLAGS = re.IGNORECASE | re.DOTALL
 
 
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(f"(?:{pattern})")
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error.msg}") from error
-    return pattern
-
-
-Patterns = tuple[Annotated[str, Field(min_length=1), AfterValidator(_compiles)], ...]
 Folded = Annotated[str, Field(min_length=1), AfterValidator(str.casefold)]
 
 
-class Profile(Frozen):
+class Profile(Declared):
     """Additions to the built-in profile. `default.toml` explains each field."""
-
-    model_config = ConfigDict(extra="forbid")
 
     grammar: Patterns = ()
     shell: Patterns = ()
@@ -42,17 +29,6 @@ class Profile(Frozen):
     ignore_arguments: tuple[Folded, ...] = ()
     renamed_tools: dict[Folded, Folded] = Field(default_factory=dict)
     renamed_arguments: dict[Folded, Folded] = Field(default_factory=dict)
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        try:
-            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
-        except ValidationError as error:
-            raise InputError(f"{path}: {explain(error)}") from error
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from error
-        except ValueError as error:
-            raise InputError(f"{path}: {error}") from error
 
     @cached_property
     def key(self) -> str:

@@ -7,13 +7,19 @@ from typing import NamedTuple
 
 from emg_neo4j.lessons import Lesson, asks_for, only_looks, qualities
 from emg_neo4j.similarity.index import SIMILAR
-from emg_neo4j.slots import fill
+from emg_neo4j.slots import SHARED_BY, fill
 from emg_neo4j.store.database import Row
+from emg_neo4j.wording import words
 
 _FALL_OFF = 0.06  # a task whose score is this much lower has 1/e of the say
 _MISFIT = 0.15  # off the score of a task that asks for something else
 _UNSOLVED = 0.25  # what failed runs did says little of what a task needs
 _LIKELY = 0.35  # of the say, for a kind of action to count as needed
+# A change that the task does not name is advised only if a task this close made it, or this share of the similar ones.
+_CLOSE = 0.7
+_COMMON = 0.6
+_SAME_WORDS = 0.7  # of a long task's words, for another to be the same task about other things
+_NEAREST = 3  # tasks that show which domain the new one is in
 
 
 class Voice(NamedTuple):
@@ -25,31 +31,46 @@ class Voice(NamedTuple):
 
 
 class Needs:
+    """`named` are the actions that the task asks for, and `ends` those of them that change something."""
+
     def __init__(self, query: str, related: Sequence[tuple[Row, float]], by_topic: Mapping[str, list[Lesson]]) -> None:
         self._query = query
-        used = {topic for task, _ in related for topic in task["topics"] or ()}
-        # One memory may serve several domains, and a "return flight" is no call for `return_order`.
-        known = (
-            topic
-            for topic, lessons in by_topic.items()
-            if not related or any(len(each.tools) == 1 or not used.isdisjoint(each.tools) for each in lessons)
-        )
-        self.named = frozenset(topic for topic in {*used, *known} if asks_for(query, topic))
+        self._similar = [(task, score) for task, score in related if score >= SIMILAR]
+        self.named = frozenset(topic for topic in _domain(related, by_topic) if asks_for(query, topic))
         self.ends = frozenset(topic for topic in self.named if not only_looks(topic))
-        self.voices = self._voices([(task, score) for task, score in related if score >= SIMILAR])
+        self.voices = self._voices()
         self.unwanted = self._unwanted()
         self.topics = self._topics()
 
-    def _voices(self, similar: Sequence[tuple[Row, float]]) -> list[Voice]:
-        fitting = [self._fits(task) for task, _ in similar]
-        scores = (score - _MISFIT * (not fits) for (_, score), fits in zip(similar, fitting, strict=True))
-        says = [math.exp(score / _FALL_OFF) for score in scores]
+    def is_sure_of(self, topic: str) -> bool:
+        """Whether a change may be put forward as a step. A wrong one does harm, where a needless look-up does not."""
+        if topic in self.named or only_looks(topic):
+            return True
+        solved = [task for task, _ in self._similar if task["exemplar"]]
+        users = [task for task in solved if topic in _topics_of(task)]
+        is_common = len(users) >= max(2, _COMMON * len(solved))
+        return topic in self.topics and (is_common or any(map(self.is_close, users)))
+
+    def goes_like(self, task: Row) -> bool:
+        """Whether another task's steps carry over: it says much the same, or several similar ones went its way."""
+        ours, theirs = words(self._query), words(task["text"])
+        if ours.is_short or len(ours.content & theirs.content) >= _SAME_WORDS * len(ours.content):
+            return True
+        alike = {other["text"] for other, _ in self._similar if _course(other) == _course(task)}
+        return len(alike) >= min(SHARED_BY, len(self._similar))
+
+    def is_close(self, task: Row) -> bool:
+        return any(other is task and score >= _CLOSE for other, score in self._similar)
+
+    def _voices(self) -> list[Voice]:
+        heard = [(task, score, self._fits(task)) for task, score in self._similar]
+        says = [math.exp((score - _MISFIT * (not fits)) / _FALL_OFF) for _, score, fits in heard]
         total = sum(says)
-        voices = (Voice(task, say / total, fits) for (task, _), say, fits in zip(similar, says, fitting, strict=True))
+        voices = (Voice(task, say / total, fits) for (task, _, fits), say in zip(heard, says, strict=True))
         return sorted(voices, key=lambda voice: -voice.say)
 
     def _fits(self, task: Row) -> bool:
-        text, topics = task["text"], task["topics"] or ()
+        text, topics = task["text"], _topics_of(task)
         if not all(topic in topics or asks_for(text, topic) for topic in self.ends):
             return False
         # A conversation may not have come to its point yet, so silence alone rules nothing out.
@@ -67,7 +88,7 @@ class Needs:
         if not self.ends:
             return frozenset()
         requested = {topic for voice in self.voices for topic in _ends_of(voice.task)}
-        needed = {topic for task, _, fits in self.voices if fits and task["exemplar"] for topic in task["topics"] or ()}
+        needed = {topic for task, _, fits in self.voices if fits and task["exemplar"] for topic in _topics_of(task)}
         return frozenset(requested - needed - self.named)
 
     def _topics(self) -> dict[str, float]:
@@ -76,12 +97,31 @@ class Needs:
         total = sum(says)
         shares: dict[str, float] = defaultdict(float)
         for voice, say in zip(self.voices, says, strict=True):
-            for topic in voice.task["topics"] or ():
+            for topic in _topics_of(voice.task):
                 shares[topic] += say / total
         likely = {topic: share for topic, share in shares.items() if share >= _LIKELY and topic not in self.unwanted}
         return likely | dict.fromkeys(sorted(self.named), 1.0)
 
 
+def _domain(related: Sequence[tuple[Row, float]], by_topic: Mapping[str, list[Lesson]]) -> set[str]:
+    """The actions that a task can mean. In a memory of several domains, a "return flight" is no `return_order`."""
+    near = {topic for task, _ in related[:_NEAREST] for topic in _topics_of(task)}
+
+    def belongs(topic: str) -> bool:
+        company = by_topic[topic][0].company if topic in by_topic else ()
+        return not (near and company) or 2 * len(near.intersection(company)) > len(company)
+
+    return near | set(filter(belongs, {*by_topic, *(topic for task, _ in related for topic in _topics_of(task))}))
+
+
+def _topics_of(task: Row) -> Sequence[str]:
+    return task["topics"] or ()
+
+
+def _course(task: Row) -> list[list[str]]:
+    return [workflow["tools"] for workflow in task["workflows"]]
+
+
 def _ends_of(task: Row) -> list[str]:
     """The actions that a task asked for by name, and that its runs took."""
-    return [topic for topic in task["topics"] or () if not only_looks(topic) and asks_for(task["text"], topic)]
+    return [topic for topic in _topics_of(task) if not only_looks(topic) and asks_for(task["text"], topic)]

@@ -1,7 +1,7 @@
 """Guidance for a task, or for a conversation so far."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from emg_neo4j.errors import InputError
@@ -28,6 +28,7 @@ from emg_neo4j.workflows import EXAMPLES
 Query = str | Sequence[Any]
 
 _LONGEST_QUERY = 20_000  # characters; the rest is not read
+_FARTHER = 40  # tasks that are asked for a workflow, when the nearest have none that fits
 
 
 @dataclass(frozen=True)
@@ -40,18 +41,21 @@ class Recaller:
         if max_tokens < 0 or strategies < 0:
             raise InputError("max_tokens and strategies cannot be negative.")
         selection = self.selection(query, tools)
+        if sum(score >= index.SIMILAR for _, score in selection.related) == NEIGHBOURS and not selection.workflow[0]:
+            selection = replace(selection, farther=self._related(selection.query, _FARTHER)[1])
         return self.guidance(selection, selection.items(strategies), max_tokens)
 
     def selection(self, query: Query, tools: Iterable[Any] | None = None) -> Selection:
         text = self._text(query)
         vague = is_vague(text) and (bool(text.strip()) or not isinstance(query, str))
-        _, related = self._related("" if vague else text, NEIGHBOURS)
+        state, related = self._related("" if vague else text, NEIGHBOURS)
         if related and max(score for _, score in related) < index.SIMILAR:
             # Where tasks are all far apart, as questions are, a new one of their kind is no closer than this.
             vague = not isinstance(query, str)
             related = [] if vague else [(task, score) for task, score in related if not task["linked"]]
+        in_harness = without_template(text, state.template) != text
         names = None if tools is None else frozenset({REPLY, *map(_tool_name, tools)})
-        return Selection(text, related, vague, self.shelf.advice, self.shelf.weights, names)
+        return Selection(text, related, vague, self.shelf.advice, self.shelf.weights, names, in_harness=in_harness)
 
     def guidance(self, selection: Selection, items: Iterable[Item], max_tokens: int) -> Guidance:
         text, served = within(items, max_tokens)

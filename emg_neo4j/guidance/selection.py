@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import accumulate
 
 from emg_neo4j.guidance.credit import credit_of
 from emg_neo4j.guidance.needs import Needs
+from emg_neo4j.guidance.permits import Permits
 from emg_neo4j.guidance.shelf import Advice
 from emg_neo4j.guidance.tailoring import tailored
 from emg_neo4j.guidance.values import Item, ItemKind
 from emg_neo4j.lessons import Lesson, lesson_text, only_looks, qualities
 from emg_neo4j.slots import fill
 from emg_neo4j.store.database import Row
-from emg_neo4j.strategies.weights import NO_GUIDANCE, Route, probabilities, routes_of
+from emg_neo4j.strategies.weights import NO_GUIDANCE, Route, probabilities, raised, routes_of
 from emg_neo4j.text import printable
 from emg_neo4j.workflows.outline import is_call
 
@@ -24,7 +26,7 @@ _TRAP = 0.35  # of the say, behind a lesson on an action that the task does not 
 _CORRECTIONS = 2
 _EVIDENCE = 10
 _SPECULATIVE = 0.5
-_DISCREDITED = -0.25
+_ROUTINE = 0.3  # how much a lesson on a look-up counts: its refusal costs little
 
 
 @dataclass(frozen=True)
@@ -35,23 +37,28 @@ class Selection:
     advice: Advice
     weights: Mapping[str, float]
     tools: frozenset[str] | None
+    farther: Sequence[tuple[Row, float]] = ()  # more of the related tasks, if the nearest had no workflow to give
+    in_harness: bool = False  # whether the task has the template that is wrapped round the stored ones
 
     def items(self, strategies: int) -> list[Item]:
         """In the order in which they earn their place in a tight budget."""
-        workflows, shown = self._workflow()
+        workflows, shown = self.workflow
         lessons = self._lessons(shown)
         corrections = self._corrections({lesson.id for lesson in lessons})
-        advised = self._strategies()[:strategies]
+        advised = self._strategies({*shown, *(self.advice.lessons[lesson.id].topic for lesson in lessons)})[:strategies]
         ordered = [*workflows, *lessons[:3], *corrections[:1], *advised, *lessons[3:], *corrections[1:]]
         return [*self._pinned(), *(item for item in ordered if not item.pinned or item.kind != "lesson")]
 
     def routes(self) -> list[Route]:
         """The ways from the related tasks to the strategies that may be served."""
-        allows = cache(self._allows_strategy)
+        return self._routes(self.weights)
+
+    def _routes(self, weights: Mapping[str, float]) -> list[Route]:
+        allows = cache(self._permits.strategy)
         return [
             route
             for task, score in self.related
-            for route in routes_of(task["id"], score, task["routes"], self.weights)
+            for route in routes_of(task["id"], score, task["routes"], weights)
             if allows(route.strategy)
         ]
 
@@ -64,16 +71,21 @@ class Selection:
         for item in self.advice.overrides:
             if not self.advice.is_pinned(item):
                 continue
-            if (lesson := self.advice.lessons.get(item)) and self._allows(item, lesson.tools):
+            if (lesson := self.advice.lessons.get(item)) and self._permits.item(item, lesson.tools):
                 yield self._lesson(lesson, 1.0)
-            elif self._allows_strategy(item):
+            elif self._permits.strategy(item):
                 yield self.strategy(item, 1.0)
 
     @cached_property
     def _needs(self) -> Needs:
-        return Needs(self.query, self.related, self.advice.by_topic)
+        return Needs(self.query, self.farther or self.related, self.advice.by_topic)
 
-    def _workflow(self) -> tuple[list[Item], frozenset[str]]:
+    @cached_property
+    def _permits(self) -> Permits:
+        return Permits(self.advice, self.weights, self.tools, [task for task, _ in self.related])
+
+    @cached_property
+    def workflow(self) -> tuple[list[Item], frozenset[str]]:
         """The way that most similar tasks were solved, if there is one, and its tools."""
         needs = self._needs
         ways: dict[frozenset[str], list[tuple[Row, Row, float]]] = defaultdict(list)
@@ -82,14 +94,16 @@ class Selection:
                 # A borrowed workflow may lack the step that a word such as "cold" asks for.
                 proven = task["exemplar"] or qualities(self.query) <= set(node["tools"])
                 # Calls that serve another end at least start alike.
-                if ((fits and proven) or any(map(is_call, node["steps"]))) and self._allows(node["id"], node["tools"]):
+                if (
+                    (fits and proven and needs.goes_like(task)) or any(map(is_call, node["steps"]))
+                ) and self._permits.item(node["id"], node["tools"]):
                     ways[frozenset(tool for tool in node["tools"] if not only_looks(tool))].append((task, node, say))
         # First those that do most of what is asked for by name, and least of what is not.
         for ends in sorted(
             ways, key=lambda ends: (-len(ends & needs.ends), len(ends & needs.unwanted), -_say(ways[ends]))
         ):
             for task, node, _ in ways[ends]:
-                if text := tailored(node, task["text"], self.query, self.advice.by_topic):
+                if text := tailored(node, task["text"], self.query, self.advice.by_topic, needs.is_sure_of):
                     solved = [other["exemplar"] for other, _, _ in ways[ends] if other["exemplar"]]
                     runs = solved or [other["exemplar"] for other, _ in self.related if other["exemplar"]]
                     tools = frozenset(tool for tool in (*node["tools"], *needs.topics) if tool in text)
@@ -100,31 +114,42 @@ class Selection:
         """The surest lessons on what the task needs, less those that the workflow, with these tools, has told."""
         lessons = self.advice.lessons
         scores = {
-            item: relevance * lesson.confidence * (_SPECULATIVE if lesson.speculative else 1)
+            item: relevance * lesson.confidence * (_ROUTINE if lesson.company and only_looks(lesson.topic) else 1)
             for item, relevance in self._relevance().items()
-            if self._allows(item, (lesson := lessons[item]).tools)
+            if self._permits.item(item, (lesson := lessons[item]).tools)
             and not (lesson.kind in ("habit", "omission") and shown.issuperset(lesson.tools))
         }
         ranked = sorted(scores, key=lambda item: (-scores[item] * (1 + credit_of(item, self.weights)), item))
-        served = (item for item in ranked[:_LESSONS] if scores[item] >= _LEAST_LESSON * scores[ranked[0]])
+        # Refusals with different messages can have one cause.
+        causes = {(lessons[item].topic, lessons[item].conditions[:1] or item): item for item in reversed(ranked)}
+        ranked = [item for item in ranked if item in causes.values()]
+        # A lesson on the machine is a few words, so it takes half a place.
+        places = accumulate(0.5 if lessons[item].of_machine else 1 for item in ranked)
+        fitting = (item for item, place in zip(ranked, places, strict=True) if place <= _LESSONS)
+        served = (item for item in fitting if scores[item] >= _LEAST_LESSON * scores[ranked[0]])
         return [self._lesson(lessons[item], scores[item]) for item in served]
 
     def _relevance(self) -> dict[str, float]:
         """Half for being about something that the task needs, and half for being asked for or from a similar task."""
         needs, lessons = self._needs, self.advice.lessons
+        has_shell = self.in_harness or any(task["shells"] for task, _ in self.related)
+        relevance = {item: 0.5 for item, each in lessons.items() if has_shell and each.of_machine and each.universal}
         if not (needs.voices or (self.vague and needs.ends)):
             topics = {topic for task, _ in self.related for topic in task["topics"] or ()}
-            return {
-                item: 0.5 for item, each in lessons.items() if each.universal and (self.vague or each.topic in topics)
+            anywhere = self.vague or self.in_harness
+            return relevance | {
+                item: 0.5 for item, each in lessons.items() if each.universal and (anywhere or each.topic in topics)
             }
         heard: dict[str, float] = defaultdict(float)
         for task, say, _ in needs.voices:
             for item in task["lessons"] or ():
                 heard[item] += say
-        relevance = {item: say / 2 for item, say in heard.items() if item in lessons and self._is_a_trap(item, say)}
+        relevance |= {item: say / 2 for item, say in heard.items() if item in lessons and self._is_a_trap(item, say)}
         for topic, share in needs.topics.items():
             for lesson in self.advice.by_topic.get(topic, ()):
-                relevance[lesson.id] = (share + max(heard[lesson.id], topic in needs.named)) / 2
+                # To ask whether a change is needed puts it forward.
+                if lesson.kind != "omission" or needs.is_sure_of(topic):
+                    relevance[lesson.id] = (share + max(heard[lesson.id], topic in needs.named)) / 2
         return relevance
 
     def _is_a_trap(self, item: str, say: float) -> bool:
@@ -143,9 +168,11 @@ class Selection:
         for task, say, fits in needs.voices:
             for node in task["corrections"]:
                 # Another task's mistake, or a borrowed success, may differ only because the task did.
+                changes = [tool for tool in node["tools"] if not only_looks(tool)]
                 suits = needs.topics.keys() >= set(node["tools"])
-                fitting = (fits and suits) if self._is_a_guess(node) else (fits or suits)
-                if fitting and self._allows(node["id"], node["tools"], node["lessons"]):
+                in_play = not changes or any(map(needs.is_sure_of, changes)) or (fits and needs.is_close(task))
+                fitting = in_play and ((fits and suits) if self._is_a_guess(node) else (fits or suits))
+                if fitting and self._permits.item(node["id"], node["tools"], node["lessons"]):
                     trust = _SPECULATIVE if node["speculative"] else 1
                     points[tuple(node["tools"][:1]) or node["advice"]].append((task, node, say * trust))
         items: list[Item] = []
@@ -169,34 +196,27 @@ class Selection:
         lessons = (self.advice.lessons.get(item) for item in correction["lessons"])
         return bool(correction["speculative"]) and not any(each and each.kind == "refusal" for each in lessons)
 
-    def _strategies(self) -> list[Item]:
-        """The likeliest first, and only those that are likelier than no guidance, and suit what the task asks for."""
-        chances = probabilities(self.routes())
+    def _strategies(self, told: set[str]) -> list[Item]:
+        """Those that are likelier than no guidance and suit the task, the likeliest first.
+
+        One about an action that other items have `told` of adds little, unless rewards speak for it.
+        """
+        routes, nodes = self.routes(), self.advice.strategies
+        chances = probabilities(routes)
         nothing = chances.pop(NO_GUIDANCE)
-        nodes = self.advice.strategies
+        rewarded = raised(routes, self._routes({})) if self.weights else ()
         ranked = sorted(chances, key=lambda item: (-round(chances[item], 9), -nodes[item]["confidence"], item))
-        fitting = (item for item in ranked if self._needs.unwanted.isdisjoint(nodes[item]["tools"]))
-        return [self.strategy(item, chances[item]) for item in fitting if chances[item] > nothing]
+        fitting = [
+            item for item in ranked if chances[item] > nothing and (item in rewarded or self._suits(nodes[item]))
+        ]
+        news = [item for item in fitting if item in rewarded or nodes[item]["topic"] not in told]
+        # With none served, feedback could never find one that helps.
+        return [self.strategy(item, chances[item]) for item in news or fitting[:1]]
 
-    def _allows_strategy(self, strategy: str) -> bool:
-        node = self.advice.strategies.get(strategy)
-        return node is not None and self._allows(strategy, node["tools"], (*node["lessons"], *node["merged"]))
-
-    def _allows(self, item: str, tools: Iterable[str], restated: Iterable[str] = ()) -> bool:
-        advice = self.advice
-        if not (advice.allows(item) and all(map(self._has, tools))):
-            return False
-        # It must not say, behind a person's back, what they have disabled or reworded.
-        if not advice.wording(item) and any(map(advice.is_overruled, restated)):
-            return False
-        return item in advice.overrides or item in advice.strategies or credit_of(item, self.weights) > _DISCREDITED
-
-    def _has(self, tool: str) -> bool:
-        """Whether the agent has a tool. With a shell, it has any program that advice may name."""
-        if self.tools is None or tool in self.tools:
-            return True
-        has_shell = any(shell in self.tools for task, _ in self.related for shell in task["shells"] or ())
-        return has_shell and all(tool not in (task["tools"] or ()) for task, _ in self.related)
+    def _suits(self, strategy: Row) -> bool:
+        needs, topic = self._needs, strategy["topic"]
+        is_needless = topic and strategy["if_needed"] and needs.ends and topic not in needs.topics
+        return not is_needless and needs.unwanted.isdisjoint(strategy["tools"])
 
     def _item(
         self,

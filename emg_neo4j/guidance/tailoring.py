@@ -1,7 +1,7 @@
 """A stored workflow, cut to what a new task should read, and completed from the lessons."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from emg_neo4j.lessons import Lesson, only_looks
 from emg_neo4j.store.database import Row
@@ -14,10 +14,13 @@ _LAST_SLOT = re.compile(r" (\w+|in/on) (<\w+[^<>]*>)$")
 _COUNTED = re.compile(r"\b(?:two|three|four|five|both) (\w+)", re.IGNORECASE)
 
 
-def tailored(workflow: Row, source_task: str, query: str, by_topic: Mapping[str, list[Lesson]]) -> str:
-    """The workflow's text for `query`, or nothing if it would mislead."""
+def tailored(
+    workflow: Row, source_task: str, query: str, by_topic: Mapping[str, list[Lesson]], is_sure_of: Callable[[str], bool]
+) -> str:
+    """The workflow's text for `query`, or nothing if it would mislead. It has only the calls that one `is_sure_of`."""
     steps = [step for step in workflow["steps"] if not _SCRATCH.fullmatch(tool_of(step))]
     if any(map(is_call, steps)):
+        steps = [step for step in steps if not is_call(step) or is_sure_of(tool_of(step))]
         ends = [number for number, step in enumerate(steps, 1) if not only_looks(tool_of(step))]
         text = workflow_text(_with(workflow, steps[: max(ends, default=None)]), source_task, query)
         # Look-ups alone are only how a task starts.

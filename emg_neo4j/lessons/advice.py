@@ -145,6 +145,9 @@ def _premature(step: NormalStep, ours: Sequence[NormalStep], theirs: Sequence[No
         return None
     if mine and mine.action.label == before.action.label:
         return None
+    # Unlike a move, a call need not be the very last thing done.
+    if before.action.type == CALL and any(each.valid and each.action.name == before.action.name for each in ours):
+        return None
     first = _shown(before, task, "place" if before.action.target != step.action.target else "object")
     return _Told(f"tried {_shown(step, task)} without first doing {first}", [step, before])
 

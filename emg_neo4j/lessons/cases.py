@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from emg_neo4j.graph.actions import CALL
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.conditions import Clause
 from emg_neo4j.lessons.privacy import letters_of, personal_words, terms_in
@@ -15,17 +16,20 @@ from emg_neo4j.lessons.situations import situations_of
 from emg_neo4j.lessons.topics import pattern_of, per_run, steps_by_topic
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
+from emg_neo4j.trajectory import REPLY
 
 # Below this many tasks, what happened in one is worth telling. Above it, that is an accident.
 _FEW_TASKS = 8
 _MOST_CHOICES = 12
 _MOST_LIMITS = 24
+_USUAL = 0.75  # of the runs
 _FROM_DATA = re.compile(r'"[^"]*"|\.[\w.-]+(?=`)|(?<=the `)[\w-]+')
 
 # How far-fetched a fact is as the cause of a mistake when it is true, and when it is false (None: never).
 # A precondition that was not met is the usual cause. The first prefix that matches counts.
 _ODDS: dict[str, tuple[float | None, float | None]] = {
     "named in the last": (3, 0.1),
+    "named since": (None, 0.2),
     "named in any": (None, 0),
     "named in the first": (3, 1),
     "named in the task": (None, 1),
@@ -117,6 +121,14 @@ class Cases:
         return next(
             (fact[3:-1] for fact in always if fact.startswith('a "') and self.is_general(fact, self.succeeded)), ""
         )
+
+    @cached_property
+    def company(self) -> tuple[str, ...]:
+        """The other kinds of action that most runs with this one take. They tell one domain's tools from another's."""
+        used = [steps_by_topic(run).keys() for run in self.runs.values() if self.topic in steps_by_topic(run)]
+        counts = Counter(topic for topics in used for topic in topics if topic not in (self.topic, REPLY))
+        usual = (topic for topic, count in counts.items() if count >= _USUAL * len(used))
+        return tuple(sorted(usual)) if self.all and self.all[0].step.action.type == CALL else ()
 
     def among(self, cases: int) -> list[Case]:
         return [case for case, bit in zip(self.all, bin(cases)[:1:-1], strict=False) if bit == "1"]

@@ -30,6 +30,11 @@ class Clause(NamedTuple):
         """Whether it is about what merely surrounds the action, which often stands in for a plainer cause."""
         return self.subject.startswith((OBSERVATION, PAST, "the <target> of"))
 
+    @property
+    def is_a_state(self) -> bool:
+        """Whether it is about a choice or a flag in the record that an argument names, such as an order's status."""
+        return self.limit is None and self.subject.startswith("the `") and "` of `" in self.subject
+
     def __str__(self) -> str:
         return f"{self.subject} is {'' if self.true else 'not '}{self.fact}"
 

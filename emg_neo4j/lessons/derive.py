@@ -66,7 +66,7 @@ def lesson_text(lesson: Lesson, query: str) -> str:
 def _lesson(cases: Cases, draft: Draft) -> Lesson:
     first = draft.findings[0]
     tasks = cases.tasks_of(draft.findings)
-    speculative = all(finding.speculative for finding in draft.findings)
+    speculative = draft.speculative or all(finding.speculative for finding in draft.findings)
     if draft.rules or first.kind == "habit":
         hits = tasks if first.kind == "habit" else cases.tasks(cases.at(draft.findings) & covered(draft.rules))
         confidence = (hits + 1) / (hits + cases.tasks(draft.against) + 2)
@@ -84,10 +84,12 @@ def _lesson(cases: Cases, draft: Draft) -> Lesson:
         kind=first.kind,
         topic=cases.topic,
         text=f"{draft.text} (Speculative.)" if speculative else draft.text,
-        tools=(cases.topic, *sorted(tools)),
+        tools=() if draft.of_machine else (cases.topic, *sorted(tools)),
         conditions=conditions,
         fillers=() if on_choice else _fillers(cases),
         means="" if on_choice else cases.means,
+        company=cases.company,
+        of_machine=draft.of_machine,
         confidence=round(confidence * (_SPECULATIVE_WEIGHT if speculative else 1), 3),
         speculative=speculative,
         universal=draft.general and tasks >= SHARED_BY,

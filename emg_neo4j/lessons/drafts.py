@@ -10,6 +10,7 @@ from emg_neo4j.lessons.search import Rule
 from emg_neo4j.lessons.values import Finding
 
 _TOLD_SHARE = 0.1
+_TOLD_CLAUSES = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Draft:
     against: int = 0  # the cases that contradict it
     tools: Sequence[str] = ()  # those that it names, besides its topic and its conditions
     general: bool = True  # False if it cannot say when it applies, and so suits only similar tasks
+    of_machine: bool = False  # whether it holds for any task that has this shell
+    speculative: bool = False  # whether its condition is only the likeliest, on evidence too thin to prove it
 
 
 def covered(rules: Sequence[Rule]) -> int:
@@ -27,7 +30,12 @@ def covered(rules: Sequence[Rule]) -> int:
 
 
 def worth_telling(rules: Sequence[Rule], bad: int) -> list[Condition]:
-    """The conditions for a lesson's text. Those that explain little more are left to `check`."""
-    gains = ((rule.cases & bad & ~covered(rules[:number])).bit_count() for number, rule in enumerate(rules))
+    """The conditions for a lesson's text. The rest, which explain little more or are hard to read, are for `check`."""
     least = _TOLD_SHARE * (covered(rules) & bad).bit_count()
-    return [rule.condition for rule, gain in zip(rules, gains, strict=True) if gain >= least]
+    told = [rules[0].condition]
+    for number, rule in enumerate(rules[1:], 1):
+        is_plain = not any(clause.is_circumstantial for clause in rule.condition)
+        has_room = sum(map(len, told)) + len(rule.condition) <= _TOLD_CLAUSES
+        if is_plain and has_room and (rule.cases & bad & ~covered(rules[:number])).bit_count() >= least:
+            told.append(rule.condition)
+    return told

@@ -7,11 +7,14 @@ from emg_neo4j.corrections import Correction, KeyEdit
 from emg_neo4j.graph.actions import CALL, SHELL, Action
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.lessons.privacy import personal_words, terms_in
+from emg_neo4j.lessons.records import entities_of
+from emg_neo4j.lessons.requests import only_looks
 from emg_neo4j.lessons.signatures import is_lasting_refusal, signature_of
-from emg_neo4j.lessons.topics import FIELD_NAME, topic_of
+from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, machine_faults, topic_of
 from emg_neo4j.lessons.values import Finding, Kind
 from emg_neo4j.slots import is_answer
 from emg_neo4j.trajectory import REPLY
+from emg_neo4j.workflows.phrases import phrase_of
 
 # Key edits after these, or far behind the first, are mostly harmless differences.
 _TRUSTED_EDITS = 2
@@ -22,7 +25,7 @@ _MOST_ARGUMENTS = 2
 
 def findings_of(run: Run, correction: Correction | None = None, successful: Run | None = None) -> list[Finding]:
     """`successful` is the run that the correction learns from."""
-    findings = list(_refusals(run, range(len(run.steps))))
+    findings = [*_refusals(run, range(len(run.steps))), *_of_the_machine(run)]
     if run.success:
         findings += _habits(run)
     elif run.success is False:
@@ -68,6 +71,9 @@ def edit_findings(correction: Correction, index: int, failed: Run, successful: R
         if len(edit.arguments) <= _MOST_ARGUMENTS:
             for argument in filter(FIELD_NAME.fullmatch, edit.arguments):
                 yield from finding("argument", better, number, argument)
+        # On another record, the action itself was one too many.
+        if (entities := entities_of(failed.steps[number].action)) and entities.keys() <= set(edit.arguments):
+            yield from finding("risk", better, number)
     elif edit.kind in ("wrong", "extra", "order"):
         yield from finding("risk", failed.steps[number].action, number)
 
@@ -98,6 +104,12 @@ def _refusals(run: Run, numbers: Iterable[int]) -> Iterator[Finding]:
             yield Finding.of("refusal", topic, signature, run.id, number)
 
 
+def _of_the_machine(run: Run) -> Iterator[Finding]:
+    for number, step in enumerate(run.steps):
+        for topic, fault in machine_faults(step):
+            yield Finding.of("refusal", topic, fault, run.id, number)
+
+
 def _habits(run: Run) -> Iterator[Finding]:
     """Any action of a success, but its first, may have something that always comes before it."""
     lasts = _last_of_each_topic(run).items()
@@ -105,9 +117,11 @@ def _habits(run: Run) -> Iterator[Finding]:
 
 
 def _suspects(run: Run) -> Iterator[Finding]:
-    """With no success on the same task to compare with, the last action of any kind may be the mistake."""
-    lasts = _last_of_each_topic(run).items()
-    return (Finding.of("risk", topic, "", run.id, number, speculative=True) for topic, number in lasts)
+    """With no success on the same task to compare with, the last change of any kind may be the mistake."""
+    for topic, number in _last_of_each_topic(run).items():
+        step = run.steps[number]
+        if not (only_looks(topic) or (is_phrase(step.action) and phrase_of(str(step.written)).is_move)):
+            yield Finding.of("risk", topic, "", run.id, number, speculative=True)
 
 
 def _last_of_each_topic(run: Run) -> dict[str, int]:

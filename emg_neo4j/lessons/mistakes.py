@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from emg_neo4j.lessons.cases import Cases
 from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
 from emg_neo4j.lessons.phrasing import circumstance
-from emg_neo4j.lessons.search import Rule, Standard, separate
+from emg_neo4j.lessons.search import Rule, Standard, likely_state, separate
 from emg_neo4j.lessons.values import Finding
 
 # A value that the tool accepted was in the right form.
 _FIRM = Standard(precision=0.85, margin=1, ignored="of the form")
 # Any step of a failed run is a suspect, so it takes more to convict one.
-_SPECULATIVE = Standard(precision=0.95, margin=3, ignored="of the form")
+_SPECULATIVE = Standard(precision=0.95, margin=3, ignored="of the form", circumstances=1)
 # Among the tasks that use an action, the share in which leaving it out must have been the mistake.
 _LEAST_OMITTED = 0.1
 # Another task's success rightly has actions that this task never needed.
@@ -28,10 +28,14 @@ def risk_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
         text = f"`{cases.pattern}` made runs fail, and no successful run used it. Check that it is allowed."
         return Draft(text, firm, [Rule((), blamed, 0)])
     rules = separate(cases, blamed, good, _FIRM) or separate(cases, bad, good, _SPECULATIVE)
-    if not rules:
-        return None
-    text = f"Avoid `{cases.pattern}` when {_either(rules, bad)}: it gives no error, but such runs failed."
-    return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)
+    if rules:
+        text = f"Avoid `{cases.pattern}` when {_either(rules, bad)}: it gives no error, but such runs failed."
+        return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)
+    if rules := likely_state(cases, blamed, good):
+        when = _either(rules, bad)
+        text = f"Check that `{cases.pattern}` is allowed when {when}: it gives no error, but only failed runs did so."
+        return Draft(text, _within(cases, findings, rules), rules, speculative=True)
+    return None
 
 
 def argument_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:

@@ -10,6 +10,7 @@ from emg_neo4j.lessons.situations import AGREED
 _WORDINGS = [
     (r"(.+) is named in the last observation", r"\1 is in the last observation", r"\1 is not in the last observation"),
     (r"(.+) is named in any observation so far", r"you have seen \1", r"you have not seen \1"),
+    (r"(.+) is named since the last move", r"you have seen \1 here", r"you have not seen \1 here"),
     (r"(.+) is named in the task", r"the task names \1", r"the task does not name \1"),
     (r"(<\w+>) is .*<target> of .*`(.+)`", r"you have done `\2 \1`", r"you have not just done `\2 \1`"),
     (r"(<\w+>) is .*<\w+> of .*`(.+)`", r"you have done `\2 … \1`", r"you have not just done `\2 … \1`"),
@@ -35,6 +36,8 @@ _SHORTER = [
     (r"the (`[\w.-]+`) of `(\w+?)_?(?:id|Id|ID)s?`", r"the \2's \1"),
     (r"the (?:number|value of) `", "`"),
     (r"the <target> of the last (`.+?`)", r"the object of your last \1"),
+    ("is not false", "is true"),
+    ("is not true", "is false"),
     ("<letters>", "abc"),
     ("<LETTERS>", "ABC"),
     ("<digits>", "123"),

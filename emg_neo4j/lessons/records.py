@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from emg_neo4j.corrections.effects import odds_from_name
+from emg_neo4j.graph.actions import Action
 from emg_neo4j.graph.observations import parse_structure
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.privacy import is_personal, is_term
@@ -53,12 +55,29 @@ def comparable(value: object, field: str) -> str | float | None:
     return f'"{value}"' if isinstance(value, str) and is_term(value, field) else None
 
 
+def entities_of(action: Action) -> dict[str, str]:
+    """The arguments of a call that each name one record."""
+    named = ((name, value) for name, value in action.arguments.items() if _KEY_FIELD.search(name))
+    return {name: str(value) for name, value in named if isinstance(value, str | int)}
+
+
 class Records:
     def __init__(self) -> None:
         self.of_entity: dict[str, Record] = {}
         self.of_tool: dict[str, Record] = {}
 
     def read(self, step: NormalStep) -> None:
+        self._read_result(step)
+        if odds_from_name(step.action) > 0:
+            self._apply(step.action)
+
+    def _apply(self, change: Action) -> None:
+        """An accepted change has set the fields that it names, though its result may only say "ok"."""
+        for entity in entities_of(change).values():
+            if known := self.of_entity.get(entity):
+                self._update(entity, {name: new for name, new in change.arguments.items() if name in known.fields})
+
+    def _read_result(self, step: NormalStep) -> None:
         structure = _structure(step.result)
         self._index(structure, _DEPTH)
         # An envelope such as {"ok": true, "data": {...}} is about whatever it wraps.

@@ -9,10 +9,11 @@ from emg_neo4j.graph.actions import SHELL, Action
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.cases import Case, Cases
 from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
+from emg_neo4j.lessons.machine import machine_draft
 from emg_neo4j.lessons.phrasing import listed, requirement
 from emg_neo4j.lessons.privacy import is_common_name, letters_of
 from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
-from emg_neo4j.lessons.signatures import MASK, NOT_FOUND, TIMED_OUT, in_common_words
+from emg_neo4j.lessons.signatures import MASK, in_common_words
 from emg_neo4j.lessons.topics import is_phrase, pattern_of, slots_of, topic_of
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
@@ -23,11 +24,8 @@ _STANDARD = Standard(precision=0.97, margin=0.5)
 _ENOUGH_TRIES = 3
 _WITHIN_STEPS = 4
 _MOST_RECOVERIES = 100
+_SHRUG = re.compile(r"(?:unknown|no known|invalid) (?:action|command)|not sure (?:what|how)|understand", re.IGNORECASE)
 _OFFER = re.compile(r"[.;?!] | one of")
-_OF_PROGRAMS = {
-    NOT_FOUND: "was not installed in some runs. Check that it is there before relying on it.",
-    TIMED_OUT: "timed out in some runs. Give a long job less to do, or run it in the background.",
-}
 
 
 class Recovery(NamedTuple):
@@ -38,7 +36,9 @@ class Recovery(NamedTuple):
 def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     bad, good = cases.at(findings), cases.accepted
     refused = cases.among(bad)
-    if not refused or not cases.recurs(findings):
+    if not refused:
+        return machine_draft(cases, findings)
+    if not cases.recurs(findings):
         return None
     recovery = _usual_recovery(refused[:_MOST_RECOVERIES])
     is_shell = refused[0].step.action.type == SHELL
@@ -47,11 +47,12 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     else:
         rules = [Rule((), bad, 0)] if _never_works(cases, refused) else []
     if is_shell and not (rules or recovery):
-        return _of_program(cases, findings)
+        return machine_draft(cases, findings)
     signature = _shown(findings[0].about, refused, cases)
     answer = f" with {quoted(signature, 120)}" if signature else ""
     if rules and rules[0].condition and not _names_the_kind(signature, rules, refused[0].step):
-        needs = listed([requirement(condition) for condition in worth_telling(rules, bad)])
+        # Last, an "either … or" cannot be taken to reach over what follows it.
+        needs = listed([requirement(condition) for condition in sorted(worth_telling(rules, bad), key=len)])
         text = f"`{cases.pattern}` works only if {needs}."
         # A message that many kinds of action get tells the agent nothing.
         text += f" Otherwise: {quoted(signature, 120)}" if _says_why(signature) else ""
@@ -64,14 +65,15 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
         return Draft(f"{text} What worked: {recovery.text}.", findings, rules, covered(rules) & good, [recovery.tool])
     if rules:
         return Draft(text, findings, rules, covered(rules) & good)
-    says_why = _says_why(signature)
-    if says_why or (cases.task_count < SHARED_BY and len(refused) >= _ENOUGH_TRIES):
-        return Draft(f"{text} Check {'for that' if says_why else 'what it is given'} first.", findings)
+    if _says_why(signature):
+        return Draft(text, findings)
+    if cases.task_count < SHARED_BY and len(refused) >= _ENOUGH_TRIES:
+        return Draft(f"{text} Check what it is given first.", findings)
     return None
 
 
 def _says_why(signature: str) -> bool:
-    return len(signature.replace(MASK, "").split()) > 3
+    return len(signature.replace(MASK, "").split()) > 3 and not _SHRUG.search(signature)
 
 
 def _names_the_kind(signature: str, rules: Sequence[Rule], step: NormalStep) -> bool:
@@ -89,14 +91,6 @@ def _follows_from(rules: Sequence[Rule], recovery: Recovery) -> bool:
     return any(f"`{name}" in recovery.text for name in names)
 
 
-def _of_program(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
-    """Each task may have a machine of its own, so it takes several to say anything of the next."""
-    wording = _OF_PROGRAMS.get(findings[0].about)
-    if not wording or cases.tasks_of(findings) < max(2, cases.task_count / 10):
-        return None
-    return Draft(f"`{cases.topic}` {wording}", findings)
-
-
 def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
     """A verb that is always refused is unknown. A tool may only have had bad arguments so far."""
     if len(refused) < max(_ENOUGH_TRIES, len(cases.all) / 2):
@@ -107,7 +101,7 @@ def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
 
 def _shown(signature: str, refused: Sequence[Case], cases: Cases) -> str:
     """The refusal's words, as far as another task may see them, or nothing if too few are left."""
-    if len({case.run.task_key for case in refused}) < SHARED_BY and signature != TIMED_OUT:
+    if len({case.run.task_key for case in refused}) < SHARED_BY:
         signature = in_common_words(signature, refused[0].step, cases.is_vocabulary)
     tokens = signature.split()
     return signature if len(tokens) - tokens.count(MASK) >= 2 else ""

@@ -14,12 +14,14 @@ _BEAM = 6
 _MOST_TESTED = 24
 # A further condition must be worth the reader's time: it explains at least this share of the bad steps.
 _LEAST_SHARE = 0.02
+_HINT = 2.5  # nats: a split that chance gives one time in twelve
 
 
 class Standard(NamedTuple):
     precision: float  # the least share of bad steps among those that a condition covers
     margin: float  # the evidence, in nats, that a condition needs beyond the cost of its clauses
     ignored: str | tuple[()] = ()  # how the facts start that cannot be the cause
+    circumstances: int = _MOST_CLAUSES  # the most clauses of a condition that may be about what surrounds the action
 
 
 class Rule(NamedTuple):
@@ -64,6 +66,23 @@ def plain_cause(cases: Cases, bad: int, good: int) -> list[Rule]:
     return [Rule((each.clause,), each.cases, each.cost) for each in fits][:1]
 
 
+def likely_state(cases: Cases, bad: int, good: int) -> list[Rule]:
+    """The state of the record acted on that most tasks with a bad step share, and that no good step had.
+
+    Policies turn on such states, so it is worth telling on evidence that would not prove another condition.
+    """
+    states = [each for each in cases.candidates if each.clause.is_a_state and each.clause.true and each.cases & bad]
+    bad_tasks, good_tasks = cases.tasks(bad), cases.tasks(good)
+
+    def is_likely(rule: Rule) -> bool:
+        hits = cases.tasks(rule.cases & bad)
+        is_short = len(rule.condition) < _MOST_CLAUSES
+        return is_short and hits >= max(3, bad_tasks / 2) and _surprise(hits, 0, bad_tasks, good_tasks) >= _HINT
+
+    likely = filter(is_likely, _precise_rules(states, bad, good, precision=1, least=3) if good else ())
+    return sorted(likely, key=lambda rule: (-cases.tasks(rule.cases & bad), len(rule.condition)))[:1]
+
+
 def _precise_rules(useful: list[Candidate], bad: int, good: int, precision: float, least: int) -> list[Rule]:
     """A beam search over conjunctions. The best come first."""
     all_bad, all_good = bad.bit_count(), good.bit_count()
@@ -97,6 +116,8 @@ def _is_significant(cases: Cases, rule: Rule, bad: int, good: int, standard: Sta
     def surprise(among: int) -> float:
         return _surprise(hits, misses, cases.tasks(among & bad), cases.tasks(among & good))
 
+    if sum(clause.is_circumstantial for clause in rule.condition) > standard.circumstances:
+        return False
     if hits < 2 or hits <= 2 * misses or surprise(-1) < rule.cost + standard.margin:
         return False
     # Each clause must earn its place, or it only steps round a few good cases by chance.

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Set
 from emg_neo4j.graph.actions import SHELL, command_of
 from emg_neo4j.graph.profile import Profile, rules_of
 from emg_neo4j.graph.runs import NormalStep
+from emg_neo4j.graph.shell import working_parts
 from emg_neo4j.lessons.privacy import COMMON_WORDS, letters_of
-from emg_neo4j.lessons.topics import is_phrase, slots_of, topic_of, working_programs
+from emg_neo4j.lessons.topics import NOT_FOUND, is_phrase, machine_faults, slots_of
 
 MASK = "…"
-NOT_FOUND = "not found"
-TIMED_OUT = "timed out"
 
 _PASSING = re.compile(
     r"timed? ?out|rate.?limit|too many requests|temporar|try again (?:later|in)|service unavailable"
@@ -54,11 +53,9 @@ def in_common_words(signature: str, step: NormalStep, is_vocabulary: Callable[[s
 
 
 def _of_command(step: NormalStep, profile: Profile) -> str | None:
-    if re.search(rf"\b{re.escape(topic_of(step.action))}: (?:command )?not found", step.result[:300]):
-        return NOT_FOUND
-    if NOT_FOUND in step.result or len(working_programs(command_of(step.written, profile) or "")) != 1:
-        return None
-    return TIMED_OUT if TIMED_OUT in step.result else ""
+    """Only a lone program is to blame for its command, and not for a fault of the machine."""
+    is_lone = len(working_parts(command_of(step.written, profile) or "")) == 1
+    return "" if is_lone and NOT_FOUND not in step.result and not any(machine_faults(step)) else None
 
 
 def _without_values(message: str, step: NormalStep, profile: Profile) -> str:

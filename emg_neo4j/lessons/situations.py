@@ -14,8 +14,10 @@ from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.privacy import is_personal, words_of
 from emg_neo4j.lessons.records import Records, comparable
 from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, per_run, slots_of, topic_of
-from emg_neo4j.slots import is_private
+from emg_neo4j.slots import is_identifier, is_private
 from emg_neo4j.trajectory import REPLY
+from emg_neo4j.workflows.phrases import COMPASS, Phrase, phrase_of
+from emg_neo4j.workflows.script import lines_of
 
 Situation = dict[str, frozenset[str] | float]
 
@@ -42,6 +44,7 @@ class History:
         self._task = _mentions(task)
         self._first = _mentions(observation)
         self._seen = set(self._task)
+        self._here: set[str] = set()  # what has been mentioned since the last move
         self._last = self._result = observation
         self._agreed = False
         self._replied = True  # Until a tool has answered, what is observed may be the user's words.
@@ -86,6 +89,8 @@ class History:
             return
         if len(self._past) < _MOST_VALUES:
             self._past |= {f"one with `{topic}` of {sort}" for sort in _sort_of(action.target, topic)}
+        if is_phrase(action):
+            self._forget_what_changed(phrase_of(str(step.written)))
         self._see(step.result)
         self._records.read(step)
         for slot, values in slots_of(action).items():
@@ -124,9 +129,18 @@ class History:
         situation[ACTION] = frozenset(facts)
         return situation
 
+    def _forget_what_changed(self, phrase: Phrase) -> None:
+        if phrase.is_move:
+            self._here = set()
+        if phrase.is_move or phrase.verb == "open":
+            # A direction means another way in each place, and a door is seldom named by its direction.
+            for way in COMPASS.intersection(() if phrase.is_move else phrase.words) or COMPASS:
+                self._described.pop(way, None)
+
     def _see(self, text: str) -> None:
         self._last = text
         self._seen.update(_mentions(text))
+        self._here.update(_mentions(text))
         self._described.update(_descriptions(text[:2000]))
 
     def _of_name(self, name: str, verb: str) -> Iterable[str]:
@@ -136,6 +150,8 @@ class History:
             yield "named in any observation so far"
         if pieces <= _mentions(self._last):
             yield "named in the last observation"
+        if pieces <= self._here:
+            yield "named since the last move"
         if pieces <= self._first:
             yield "named in the first observation"
         if _pieces(kind_of(name)) <= self._task:
@@ -168,7 +184,7 @@ class History:
                 if isinstance(amount, float):
                     limits = ((k, v) for k, v in record.fields.items() if isinstance(v, float))
                     facts.update(f"above the `{name}` of {other}" for name, limit in limits if amount > limit)
-                elif amount is None and all(repr(value) in record.text for value in values):
+                elif amount is None and all(is_identifier(str(v)) and repr(v) in record.text for v in values):
                     facts.add(f"listed in the record of {other}")
         situation[slot] = frozenset(facts)
         if isinstance(amount, float):
@@ -236,8 +252,14 @@ def _says(observation: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def _descriptions(text: str) -> list[tuple[str, str]]:
-    """Each name that the text gives a state, as in "the door is locked", with that state."""
-    return [] if text.startswith(("{", "[")) else _DESCRIPTION.findall(text.casefold())
+    """Each name that the text gives a state, as in "the door is locked" or "a closed door leads north", with that state."""
+    if text.startswith(("{", "[")):
+        return []
+    barred = (line for line in lines_of(text) if "closed" in line) if "closed" in text else ()
+    return [
+        *_DESCRIPTION.findall(text.casefold()),
+        *((way, "closed") for line in barred for way in line if way in COMPASS),
+    ]
 
 
 @lru_cache(maxsize=4096)

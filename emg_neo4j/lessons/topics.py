@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
 from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.graph.shell import split_command
+from emg_neo4j.graph.shell import working_parts
 from emg_neo4j.trajectory import REPLY
 
 T = TypeVar("T")
@@ -16,8 +16,11 @@ Scalar = str | int | float | bool
 
 # A key with anything else in it, such as a digit, is data and not the name of a field.
 FIELD_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{0,39}\d?")
+NOT_FOUND = "not found"
+TIMED_OUT = "timed out"
+
 _LONGEST_TOPIC = 64
-_SETTING_UP = ("cd", "export", "set", "source", ".")
+_MISSING = re.compile(r"(?<![\w./-])([a-z]{2,20}\d?): (?:command )?not found")
 
 
 def topic_of(action: Action) -> str:
@@ -25,16 +28,22 @@ def topic_of(action: Action) -> str:
     if action.type == SHELL:
         texts = [value for _, value in sorted(action.arguments.items()) if isinstance(value, str)]
         command = action.arguments.get("command") or max(texts, key=len, default="")
-        return next(iter(working_programs(str(command)[:200])), SHELL)[:_LONGEST_TOPIC]
+        return next((part.program for part in working_parts(str(command)[:200])), SHELL)[:_LONGEST_TOPIC]
     return action.name[:_LONGEST_TOPIC]
 
 
-def working_programs(command: str) -> list[str]:
-    return [part.program for part in split_command(command) if part.program not in _SETTING_UP]
+def machine_faults(step: NormalStep) -> Iterator[tuple[str, str]]:
+    """A topic and its fault, for a time limit and for each program that was not found, even if the rest ran."""
+    if step.action.type != SHELL:
+        return
+    if not step.valid and TIMED_OUT in step.result:
+        yield SHELL, TIMED_OUT
+    missing = dict.fromkeys(_MISSING.findall(step.result) if NOT_FOUND in step.result else ())
+    yield from ((program, NOT_FOUND) for program in missing if program in str(step.written))
 
 
 def topics_of(run: Run) -> set[str]:
-    return set(steps_by_topic(run))
+    return {*steps_by_topic(run), *(topic for step in run.steps for topic, _ in machine_faults(step))}
 
 
 def per_run(compute: Callable[[Run], T]) -> Callable[[Run], T]:

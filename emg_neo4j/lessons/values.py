@@ -57,6 +57,8 @@ class Lesson(Frozen):
     conditions: tuple[str, ...] = Field(default=(), title="Conditions", description="Any one is enough.")
     fillers: tuple[str, ...] = Field(default=(), title="Slot Fillers", description='Such as "<target> mug".')
     means: str = Field(default="", title="Means", description="What successful runs all did the action with.")
+    company: tuple[str, ...] = Field(default=(), title="Company", description="What runs with this topic also do.")
+    of_machine: bool = Field(default=False, title="About The Shell's Machine")
     confidence: float = Field(default=1.0, title="Confidence", ge=0, le=1)
     speculative: bool = Field(default=False, title="Speculative")
     universal: bool = Field(default=False, title="Holds Across Tasks")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from emg_neo4j.lessons import Lesson
-from emg_neo4j.strategies.machine import Machine
+from emg_neo4j.strategies.machine import Machine, action_name
 from emg_neo4j.strategies.principles import ENOUGH, Level, Principle, Source, principle_of, text_of
 from emg_neo4j.strategies.votes import Tally
 from emg_neo4j.trajectory import Frozen
@@ -40,6 +40,8 @@ class Strategy(Frozen):
     speculative: bool = Field(title="Speculative")
     support: int = Field(title="Evidence Count")
     supporting: tuple[str, ...] = Field(title="Supporting Runs")
+    topic: str = Field(title="Topic", description="The tool or verb that it advises or warns of, if any.")
+    if_needed: bool = Field(title="Only For Tasks That Need Its Topic")
     tools: tuple[str, ...] = Field(title="Tools")
     lessons: tuple[str, ...] = Field(title="Lessons That It States")
     merged: tuple[str, ...] = Field(title="Strategies Merged Into It")
@@ -127,6 +129,8 @@ def _strategy(group: list[Principle]) -> Strategy:
         speculative=speculative,
         support=lead.support,
         supporting=tuple(lead.tally.samples[lead.side]),
+        topic=action_name(lead.tally.then),
+        if_needed=not lead.warns or lead.machine.state(lead.tally.then).passing,
         tools=tuple(sorted({tool for each in group for tool in each.tools})),
         lessons=tuple(sorted({lesson.id for each in group if (lesson := each.condition)})),
         merged=tuple(sorted({each.strategy for each in group} - {lead.strategy})),

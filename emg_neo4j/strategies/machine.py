@@ -1,18 +1,15 @@
 """A finite state machine of abstract states, as data. `machines/acting.toml` explains each field."""
 
 import re
-import tomllib
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from emg_neo4j.errors import InputError
-from emg_neo4j.graph.profile import Patterns
+from emg_neo4j.declared import Declared, Patterns
 from emg_neo4j.text import digest
-from emg_neo4j.trajectory import Frozen, validated
 
 START, END = "start", "end"
 # Stored paths are made of their states, so a change to either calls for a new NORMALIZATION_VERSION.
@@ -22,9 +19,7 @@ Part = Literal["thought", "action", "result"]
 Sign = Literal["thought", "action", "refused", "answer", "reply", "change", "look", "refusal"]
 
 
-class State(Frozen):
-    model_config = ConfigDict(extra="forbid")
-
+class State(Declared):
     about: str = ""
     thought: Patterns = ()
     action: Patterns = ()
@@ -38,9 +33,7 @@ class State(Frozen):
     avoid: str = Field(default="", max_length=80)
 
 
-class Machine(Frozen):
-    model_config = ConfigDict(extra="forbid")
-
+class Machine(Declared):
     name: str = Field(min_length=1)
     first: tuple[str, ...] = Field(min_length=1)
     opening: str = Field(default="At the start", max_length=80)
@@ -117,10 +110,7 @@ def load_machine(source: str | PathLike[str]) -> Machine:
     """A built-in machine by its name, or else the one in a TOML file."""
     if str(source) in BUILT_IN:
         return built_in(str(source))
-    try:
-        return validated(Machine, tomllib.loads(Path(source).read_text(encoding="utf-8-sig")))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{source}: {error}") from error
+    return Machine.load(source)
 
 
 @cache

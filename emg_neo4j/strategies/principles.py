@@ -66,9 +66,15 @@ class Principle:
         """The state to avoid: the move itself, or what failed runs commonly did in its place."""
         if self.warns:
             return self.tally.then
+        choices = (label for label in self.rivals if not self.machine.state(label).passing)
+        return next((label for label in choices if self._words(label, "avoid")), "")
+
+    @property
+    def rivals(self) -> list[str]:
+        """What failed runs commonly did in place of the move, the commonest first."""
         counts = self.tally.instead
-        named = [label for label, count in counts.items() if 3 * count >= self.support and self._words(label, "avoid")]
-        return min(named, key=lambda label: (-counts[label], label), default="") if self.source != "successes" else ""
+        common = [label for label, count in counts.items() if 3 * count >= self.support and self.source != "successes"]
+        return sorted(common, key=lambda label: (-counts[label], label))
 
     @property
     def tools(self) -> list[str]:
@@ -139,7 +145,8 @@ def text_of(principles: Sequence[Principle]) -> str:
 
 def _situations(principles: Sequence[Principle]) -> str:
     machine, labels = principles[0].machine, [each.tally.after for each in principles]
-    later = ", or after ".join(words_for(machine, label, "after") for label in labels if label != START)
+    after = [words_for(machine, label, "after") for label in labels if label != START]
+    later = (", or after " if any(" " in words.strip("`") for words in after) else " or ").join(after)
     if START not in labels:
         return f"After {later}"
     return f"{machine.opening}, or after {later}" if later else machine.opening
@@ -185,7 +192,7 @@ def principle_of(tally: Tally, machine: Machine, lessons: Sequence[Lesson], leas
 def _telling(principle: Principle) -> Principle | str:
     """The principle, unless an agent would learn nothing from it, or be put off an action that it needs."""
     tally = principle.tally
-    if principle.error == END and principle.machine.state(tally.then).passing:
+    if not (principle.warns or action_name(tally.then)) and principle.rivals[:1] == [END]:
         return "it shows only that the failed runs stopped early"
     if principle.warns and action_name(tally.then) and principle.level == "low" and not principle.condition:
         return "it is a weak warning, and cannot say when it applies"

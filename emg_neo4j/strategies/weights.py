@@ -39,13 +39,24 @@ def routes_of(
 
 def probabilities(routes: Sequence[Route]) -> dict[str, float]:
     """The chance of each strategy, and of NO_GUIDANCE."""
-    relevance: dict[str, float] = defaultdict(float, {NO_GUIDANCE: 0.0})
-    for route in routes:
-        relevance[route.strategy] += route.similarity * route.follows * route.supports
+    relevance = _relevance(routes)
     peak = max(relevance.values())
     odds = {option: math.exp(value - peak) for option, value in relevance.items()}
     total = math.fsum(odds.values())
     return {option: value / total for option, value in odds.items()}
+
+
+def raised(routes: Sequence[Route], untrained: Sequence[Route]) -> set[str]:
+    """The strategies that feedback has made more relevant than their priors do."""
+    before = _relevance(untrained)
+    return {strategy for strategy, relevance in _relevance(routes).items() if relevance > before[strategy]}
+
+
+def _relevance(routes: Sequence[Route]) -> dict[str, float]:
+    relevance: dict[str, float] = defaultdict(float, {NO_GUIDANCE: 0.0})
+    for route in routes:
+        relevance[route.strategy] += route.similarity * route.follows * route.supports
+    return relevance
 
 
 def gradient(routes: Sequence[Route], served: Sequence[str]) -> dict[str, float]:

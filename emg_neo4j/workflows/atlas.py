@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from emg_neo4j.slots import SHARED_BY, is_identifier
 from emg_neo4j.workflows.names import holds, kind_of
-from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
+from emg_neo4j.workflows.phrases import COMPASS, Name, Phrase, phrase_of
 from emg_neo4j.workflows.roads import Roads
 from emg_neo4j.workflows.scene import Scene
 from emg_neo4j.workflows.script import Script, destination, headline, vocabulary
@@ -84,6 +84,16 @@ class Atlas:
     def leads_to(self, move: Phrase, scene: Scene) -> Name | None:
         known = self._own.exits(scene.here).get(move) or self.roads.exits(scene.here).get(move)
         return known if known or move.is_directional else self.named(move.things[-1])
+
+    def steps_to_the_unknown(self, scene: Scene) -> dict[Name, int]:
+        """How far each place of the live run is from one that showed a way which has not been taken."""
+        steps: dict[Name, int] = {}
+        for place, seen in scene.sightings.items() if self.directions else ():
+            tried = [*self._own.exits(place), *(move for origin, move in scene.closed if origin == place)]
+            if (COMPASS & seen).difference(*(move.split() for move in tried)):
+                for other, distance in self._own.distances_to(place).items():
+                    steps[other] = min(distance, steps.get(other, distance))
+        return steps
 
     def toward(self, wish: Name, moves: dict[Phrase, Name | None], scene: Scene) -> Phrase | None:
         """The move that leads to a place not yet searched, to another of its kind, or nearer to it."""

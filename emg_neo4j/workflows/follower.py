@@ -3,6 +3,7 @@
 import math
 from functools import cached_property
 
+from emg_neo4j.wording import Span, Words, counterpart, words
 from emg_neo4j.workflows.bindings import Bindings
 from emg_neo4j.workflows.clues import clues_of
 from emg_neo4j.workflows.names import SAME, UNRELATED, Pairing, Side, likeness, paired, readings, words_of
@@ -36,10 +37,18 @@ class Follower:
 
     def wanted(self, goal: Goal) -> Phrase:
         """The goal's command, in the live run's words."""
+        if goal.told and (told := self._told(*goal.told)):
+            return told
         # "take mug from shelf 2" means from wherever the mug turns up, unless the task says where.
         if goal.place in goal.phrase.things and self._scene.has_travelled and not self._is_fixed(goal):
             return self.bindings.phrase(goal.phrase, goal.place, self._scene.here)
         return self.bindings.phrase(goal.phrase)
+
+    def _told(self, source: Words, span: Span) -> Phrase | None:
+        """The command that the live run was given in the place where the example was given its own."""
+        live = words(self._scene.prompt)
+        other = counterpart(span, source, live)
+        return phrase_of(live.written(other).lower()) if other else None
 
     def _is_fixed(self, goal: Goal) -> bool:
         """Whether the goal's place matters. What is fetched "from" a place only happened to lie there."""
@@ -76,6 +85,8 @@ class Follower:
         """How well a live command does for a goal, with the goal's sides and what they were matched to."""
         wanted = self.wanted(goal)
         fit, pairing = paired(wanted, offered)
+        if goal.told and wanted == self._told(*goal.told):
+            return float(fit >= SAME), [], ()
         if not pairing:
             return fit, [], ()
         things = goal.phrase.things if len(goal.phrase.things) == len(wanted.things) else wanted.things
@@ -102,7 +113,8 @@ class Follower:
         # Looking or waiting fits anywhere, so it counts only for a near goal, unless the run insists on it.
         insists = phrase.is_look and [verb for verb, _ in self._scene.results[-2:]] == [phrase.verb] * 2
         for number, goal in enumerate(self.pending[: LOOKAHEAD if phrase.things or insists else 3]):
-            fit, sources, pairing = self.fit(goal, phrase) if goal.phrase.verb == phrase.verb else (0, [], ())
+            verb = self.wanted(goal).verb if goal.told else goal.phrase.verb
+            fit, sources, pairing = self.fit(goal, phrase) if verb == phrase.verb else (0, [], ())
             # Only the very next goal can be met by something quite different.
             is_next = number == 0 or not self.pending[number - 1].phrase.things
             if (fit > 0.3 or is_next) and (score := fit * 0.85**number) > best:

@@ -14,6 +14,7 @@ Pairing = tuple[tuple[Side, Side], ...]
 
 # Links that separate a command's two sides, strongest first.
 _SPLITS = (("to", "into", "onto", "from"), ("with", "using"), ("on", "in/on", "under"), ("in",))
+_PLACING = frozenset({"put", "place", "insert", "drop", "store"})  # verbs that need a second side
 
 
 @lru_cache(maxsize=65536)
@@ -31,7 +32,8 @@ def readings(phrase: Phrase) -> tuple[tuple[Side, ...], ...]:
     cuts = [sum(not is_link for is_link, _ in phrase.parts[:number]) for number in reversed(places)]
     pairs = [(things[:cut], things[cut:]) for cut in cuts]
     whole = [(things,) if things else ()]
-    return tuple(whole + pairs if link == "in" and len(pairs) == 1 else pairs + whole)
+    describes = link == "in" and len(pairs) == 1 and phrase.verb not in _PLACING
+    return tuple(whole + pairs if describes else pairs + whole)
 
 
 @lru_cache(maxsize=65536)

@@ -11,6 +11,7 @@ from emg_neo4j.workflows.consensus import Consensus
 from emg_neo4j.workflows.follower import Follower
 from emg_neo4j.workflows.guesses import Guesses
 from emg_neo4j.workflows.menu import Candidates
+from emg_neo4j.workflows.orders import Orders
 from emg_neo4j.workflows.phrases import phrase_of
 from emg_neo4j.workflows.proposals import Proposer
 from emg_neo4j.workflows.scene import Scene
@@ -33,6 +34,7 @@ class Pilot:
         self._followers = followers[:_FOLLOWED]
         failures = [script for script, won, _ in scripts if won is False]
         self._consensus = Consensus(self._followers, failures, self._atlas)
+        self._orders = Orders(task, [script for script, won, _ in scripts if won])
 
     def observe(self, text: str) -> None:
         scene = self._scene
@@ -40,6 +42,7 @@ class Pilot:
             scene.here = self._atlas.named(headline(text))
             scene.progress()
         scene.observe(text)
+        scene.prompt = text
 
     def push(self, step: NormalStep) -> None:
         scene = self._scene
@@ -53,14 +56,20 @@ class Pilot:
             scene.move(phrase, self._atlas.reached(phrase, step.result), step.result)
             self._atlas.travelled(origin, phrase, scene.here)
         scene.act(phrase, step.result)
+        self._orders.push(phrase)
         weights = [follower.weight for follower in self._followers]
         reached = [follower.push(phrase, step.result) for follower in self._followers]
         if phrase.things and max(compress(weights, reached), default=0) >= 0.2 * max(weights, default=1):
             scene.progress()
+        scene.prompt = step.result
 
     def votes(self, candidates: Sequence[str] | None) -> Iterator[Vote]:
         scene, atlas = self._scene, self._atlas
         if not self._followers:
+            return
+        open_now = (text for text in candidates or () if phrase_of(text) not in scene.refused)
+        if ordered := list(self._orders.votes(open_now)):
+            yield from ordered
             return
         menu = Guesses(atlas, scene) if candidates is None else Candidates(candidates, atlas, scene)
         proposer = Proposer(menu, scene, atlas, self._consensus)

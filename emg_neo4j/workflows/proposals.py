@@ -143,15 +143,16 @@ class Proposer:
 
     @cached_property
     def _frontier(self) -> Phrase | None:
-        """The move to the place that has been searched least, unless all have been searched enough."""
-        scene, moves = self._scene, self._moves
+        """The move toward a place not yet seen, or else to the one searched least, unless that is enough."""
+        scene = self._scene
+        away = self._atlas.steps_to_the_unknown(scene)
         ranks = {
-            move: (scene.visits[place] if place else 0, place in scene.sightings, move.order)
-            for move, place in moves.items()
+            move: (away.get(place or (), 0) if place in scene.sightings else -1, scene.visits[place or ()], move.order)
+            for move, place in self._moves.items()
             if (scene.here, move) not in scene.closed
         }
         best = min(ranks, key=ranks.__getitem__, default=None)
-        return best if best and ranks[best][0] < _MOST_VISITS else None
+        return best if best and ranks[best][1] < _MOST_VISITS * (2 if away else 1) else None
 
     @cached_property
     def _moves(self) -> dict[Phrase, Name | None]:

@@ -29,6 +29,7 @@ class Scene:
         self.handled: set[Name] = set()
         self.latest: Name = ()  # the thing handled last
         self.arrival = ""
+        self.prompt = ""  # the observation that the next step answers
         self.has_moved = False  # since the last goal was reached
         self.sightings: dict[Name, set[str]] = {}
         self.spelling = {word.lower(): word for word in _PIECE.findall(task[:LONGEST_RESULT])}

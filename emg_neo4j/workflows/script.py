@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.wording import Span, words
+from emg_neo4j.wording import Span, Words, words
 from emg_neo4j.workflows.names import kind_of
-from emg_neo4j.workflows.phrases import LINKS, Name, Phrase, clears_the_way, phrase_of
+from emg_neo4j.workflows.phrases import COMPASS, LINKS, Name, Phrase, clears_the_way, phrase_of
 
 LONGEST_RESULT = 6000  # characters of a result that are read
 _LONGEST_RUN = 1000
@@ -38,6 +38,7 @@ class Goal:
     place: Name
     moved: bool  # whether the run had to go somewhere for it
     loop: Loop | None = None
+    told: tuple[Words, Span] | None = None  # where the observation before it spells the command out
 
 
 @lru_cache(maxsize=4096)
@@ -65,7 +66,7 @@ class Script:
     """Holds nothing of a live run, so episodes share it."""
 
     def __init__(self, run: Run) -> None:
-        self.id, self.task = run.id, words(run.task)
+        self.id, self.text, self.task = run.id, run.task, words(run.task)
         self.steps = [step for step in run.steps[:_LONGEST_RUN] if step.valid and isinstance(step.written, str)]
         self.opening = run.steps[0].observation
         self.start = headline(self.opening)
@@ -112,13 +113,22 @@ class Script:
                 self.arrivals.append((result, _verb_on_arrival(following, place)))
             elif following and clears_the_way(phrase, following):
                 self.openers[following] = phrase
-            elif following and number and phrases[number - 1].is_move and _verb_on_arrival(phrase, place):
+            elif following and (
+                _peeks(phrase) or (number and phrases[number - 1].is_move and _verb_on_arrival(phrase, place))
+            ):
                 pass
             elif not (phrase.is_look and following and _leaves(phrases, number + 1)):
-                goals.append(Goal(phrase, number, place, moved))
+                goals.append(Goal(phrase, number, place, moved, told=self._told(phrases, number)))
                 moved = False
             self.sightings.setdefault(place, set()).update(vocabulary(result))
         return goals
+
+    def _told(self, phrases: list[Phrase], number: int) -> tuple[Words, Span] | None:
+        phrase, seen = phrases[number], self.steps[number - 1].result if number else self.opening
+        # A result often echoes the command that it answers.
+        if not phrase.things or phrase.verb not in vocabulary(seen) or phrases[number - 1 : number] == [phrase]:
+            return None
+        return (words(seen), span) if (span := words(seen).find(phrase)) else None
 
     def _slots(self) -> dict[Name, list[Span]]:
         """The stretches of words in the run's things and places that the task has too, and where."""
@@ -152,6 +162,11 @@ def script_of(run: Run) -> Script:
     if (script := _scripts.get(run)) is None:
         script = _scripts[run] = Script(run)
     return script
+
+
+def _peeks(phrase: Phrase) -> bool:
+    """Whether a command only gets a sight of what lies one way, as "open door to north"."""
+    return len(phrase.things) == 2 and phrase.words[-1] in COMPASS and phrase.verb == "open"
 
 
 def _is_command(step: NormalStep) -> bool:

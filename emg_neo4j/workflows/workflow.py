@@ -71,7 +71,7 @@ def workflow_text(workflow: Workflow, source_task: str, query: str) -> str:
     diverges = bool(asked) and unwanted == asked
     if diverges:
         steps = _without_idle_moves(steps[: steps.index(asked[0])])
-    lines = [fill(step, source_task, query) for step in steps]
+    lines = fill("\n".join(steps), source_task, query).split("\n")
     if not _says_something(lines) or (diverges and not is_call(asked[0])):
         return ""
     if _asks_more(query, source_task, steps):

@@ -39,16 +39,16 @@ def test_a_task_with_the_same_procedure_outweighs_one_with_the_same_objects():
 def test_a_workflow_gets_the_means_that_all_successes_used_and_the_count_that_the_task_gives():
     steps = workflow("take <object@2> from <place>", "go to <place>", "oil <object@2> with <object>")
     lessons = {"oil": [Lesson(id="a", kind="habit", topic="oil", text="", means="can")]}
-    assert tailored(steps, "oil a gear", "oil two bolts", lessons) == (
+    assert tailored(steps, "oil a gear", "oil two bolts", lessons, bool) == (
         "take bolts from <place> → go to can → oil bolts with can, then the same for the other bolts"
     )
 
 
 def test_look_ups_alone_are_shown_as_a_start_without_the_calculator():
     steps = workflow("get_member()", "calculate()", "get_loan()")
-    assert tailored(steps, "a loan", "my loan", {}) == "get_member() → get_loan() → …"
+    assert tailored(steps, "a loan", "my loan", {}, bool) == "get_member() → get_loan() → …"
 
 
 def test_a_missing_full_stop_changes_nothing():
     steps = workflow("take <object@2> from <place>", "put <object@2> on <place@4>")
-    assert tailored(steps, "put a gear in crate.", "put a bolt on the rack", {}).endswith("put bolt on rack")
+    assert tailored(steps, "put a gear in crate.", "put a bolt on the rack", {}, bool).endswith("put bolt on rack")

@@ -154,3 +154,14 @@ def test_another_embedder_is_refused_until_the_namespace_is_rebuilt(open_memory)
     assert other.recall(shop.task_text(1)).similar[0].score == pytest.approx(1)
     with pytest.raises(InputError, match="letters"):
         memory.recall(shop.task_text(1))
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_of_equally_similar_tasks_the_one_with_the_lowest_id_lends_its_success(memory, driver, order):
+    memory.ingest([walk("attic", success=False, task_id=0)])
+    for name in order:
+        memory.ingest([walk("cellar", success=True, task_id=name)])
+        memory.learn()
+    lowest = "MATCH (:Successful {namespace: $namespace})-[:ATTEMPTS]->(t) RETURN min(t.id)"
+    lender = "MATCH (:Correction {namespace: $namespace})-[:LEARNS_FROM]->()-[:ATTEMPTS]->(t) RETURN t.id"
+    assert ask(driver, memory, lender) == ask(driver, memory, lowest)

@@ -81,7 +81,7 @@ def test_a_weak_move_is_skipped_with_the_reason(counts, reason):
 def test_the_same_advice_in_two_situations_is_one_strategy_whose_id_lasts():
     first, second = tally("a", "x", won=9), tally("b", "x", won=8)
     (strategy,), decisions = induce([second, first], MACHINES)
-    assert strategy.text == "After `a`, or after `b`, `x` usually helps."
+    assert strategy.text == "After `a` or `b`, `x` usually helps."
     assert [decisions[each.id].decision for each in (first, second)] == ["create", "update"]
     assert strategy.id == induce([tally("c", "x", plain=1)], MACHINES)[0][0].id
 
