@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from emg_neo4j.lessons import Caution as Caution
     from emg_neo4j.memory import Memory as Memory
     from emg_neo4j.readers import read_trajectories as read_trajectories
+    from emg_neo4j.suggestions import Suggestion as Suggestion
     from emg_neo4j.trajectory import Step as Step
     from emg_neo4j.trajectory import ToolCall as ToolCall
     from emg_neo4j.trajectory import Trajectory as Trajectory
-    from emg_neo4j.workflows import Suggestion as Suggestion
 
 # Each name is imported on first use, so that `emg --help` does not wait for numpy and the driver.
 _MODULES = {
@@ -30,7 +30,7 @@ _MODULES = {
     "Memory": "memory",
     "Profile": "graph.profile",
     "Step": "trajectory",
-    "Suggestion": "workflows",
+    "Suggestion": "suggestions",
     "ToolCall": "trajectory",
     "Trajectory": "trajectory",
     "diff": "corrections",

@@ -13,7 +13,7 @@ from pydantic import Field
 from emg_neo4j.errors import InputError
 from emg_neo4j.guidance.feedback import give_feedback
 from emg_neo4j.guidance.recall import Recaller
-from emg_neo4j.guidance.selection import Selection
+from emg_neo4j.guidance.selection import Inquiry, routes_for, strategy_item
 from emg_neo4j.guidance.values import Guidance
 from emg_neo4j.progress import Progress
 from emg_neo4j.store.runs import find
@@ -73,9 +73,9 @@ def train(
             results.append(earlier[report])
             continue
         task = listed[_order(len(listed), seed, number // len(listed))[number % len(listed)]]
-        selection = recaller.selection(_text_of(task))
-        guidance = _sampled(recaller, selection, random.Random(f"{seed} episode {number}"))
-        reward = baseline = _reward(agent(task, recaller.guidance(selection, (), _ROOM)), task)
+        inquiry = recaller.inquiry(_text_of(task))
+        guidance = _sampled(recaller, inquiry, random.Random(f"{seed} episode {number}"))
+        reward = baseline = _reward(agent(task, recaller.guidance(inquiry.related, (), _ROOM)), task)
         if guidance:
             reward = _reward(agent(task, guidance), task)
         give_feedback(recaller, guidance.id, reward, baseline, {"id": report, "guided": bool(guidance)})
@@ -92,7 +92,6 @@ def rollouts(
     listed = _listed(tasks)
     if count < 0:
         raise InputError("The number of rollouts cannot be negative.")
-    nothing = Selection("", (), False, recaller.shelf.advice, {}, None)
     for number, task in enumerate(listed):
         known = {} if isinstance(task, str) else {"task_id": task.get("task_id")}
         for rollout in range(count):
@@ -100,20 +99,20 @@ def rollouts(
             name = f"rollout-{digest(task)}-{rollout}"
             if find(recaller.shelf.space, "run", name):
                 continue
-            run = agent(task, recaller.guidance(nothing, (), 0))
+            run = agent(task, recaller.guidance((), (), 0))
             if not isinstance(run, Trajectory | Mapping):
                 raise InputError(f"For a rollout the agent must return its run, not {run!r:.40}.")
             record = run.to_record() if isinstance(run, Trajectory) else run
             yield validated(Trajectory, {"task": _text_of(task), **known, **record, "run_id": name})
 
 
-def _sampled(recaller: Recaller, selection: Selection, rng: random.Random) -> Guidance:
-    chances = probabilities(selection.routes())
+def _sampled(recaller: Recaller, inquiry: Inquiry, rng: random.Random) -> Guidance:
+    chances = probabilities(routes_for(inquiry))
     options = sorted(chances)
     odds = [(1 - _EXPLORING) * chances[option] + _EXPLORING / len(options) for option in options]
     (choice,) = rng.choices(options, odds)
-    items = [] if choice == NO_GUIDANCE else [selection.strategy(choice, chances[choice])]
-    return recaller.guidance(selection, items, _ROOM)
+    items = [] if choice == NO_GUIDANCE else [strategy_item(inquiry, choice, chances[choice])]
+    return recaller.guidance(inquiry.related, items, _ROOM)
 
 
 @lru_cache(maxsize=1)

@@ -9,8 +9,10 @@ from hypothesis import HealthCheck, settings
 from neo4j import GraphDatabase
 
 from emg_neo4j import Memory
+from emg_neo4j.graph.runs import Run
 from emg_neo4j.server import Address, LocalServer
 from emg_neo4j.server.settings import DEFAULT_RELEASE, silence
+from emg_neo4j.trajectory import Trajectory
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -96,3 +98,16 @@ def _container():
         container.with_env("NEO4J_" + name.replace("_", "__").replace(".", "_"), value)
     with container:
         yield Address(uri=container.get_connection_url(), username="neo4j", password=container.password)
+
+
+@pytest.fixture
+def run_of():
+    """Makes a run from steps that are each an action, or an action and its result."""
+
+    def make(task, *steps, success=True, opening=None):
+        pairs = [step if isinstance(step, tuple) else (step, "Done.") for step in steps]
+        records = [{"action": action, "result": result} for action, result in pairs]
+        records[0]["observation"] = opening
+        return Run.of(Trajectory(task=task, steps=records, success=success))
+
+    return make

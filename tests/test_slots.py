@@ -84,3 +84,9 @@ def test_only_a_few_plain_words_under_a_harmless_name_can_be_vocabulary(value, n
 def test_nothing_of_the_source_task_shows_to_a_task_that_lacks_it(source, query, value):
     source, query = " ".join(source), " ".join(query)
     assert "z" not in fill(slot(value, source), source, query).lower()
+
+
+def test_one_identifier_does_not_stand_for_two():
+    source = "I live in zip 10001. I will live in zip 20002."
+    template = f"{slot('10001', source, 'old')} {slot('20002', source, 'new')}"
+    assert fill(template, source, "I live in zip 30003.") == "30003 <new>"

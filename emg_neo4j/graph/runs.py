@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.actions import Action, command_of, fold, hands_in, normalize_action
 from emg_neo4j.graph.observations import is_refusal, observation_label
@@ -10,6 +12,8 @@ from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.shell import ran_in_part
 from emg_neo4j.text import digest
 from emg_neo4j.trajectory import REPLY, Origins, Step, ToolCall, Trajectory
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,19 @@ class Run:
             last = number == len(self.trajectory.steps)
             steps.append(normalize_step(step, steps[-1] if steps else None, self.profile, last=last))
         return tuple(steps)
+
+
+def per_run(compute: Callable[[Run], T]) -> Callable[[Run], T]:
+    """Keep a result for as long as its run lives."""
+    results: WeakKeyDictionary[Run, T] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(run: Run) -> T:
+        if (result := results.get(run)) is None:
+            result = results[run] = compute(run)
+        return result
+
+    return cached
 
 
 def task_key(run: Trajectory) -> str:

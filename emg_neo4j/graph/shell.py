@@ -76,9 +76,14 @@ def working_parts(command: str) -> list[Part]:
     return [part for part in split_command(command) if part.program not in _SETTING_UP]
 
 
+def missing_programs(result: str) -> list[str]:
+    """The programs that a shell says it did not find."""
+    return list(dict.fromkeys(_MISSING.findall(result))) if "not found" in result else []
+
+
 def ran_in_part(command: str, result: str) -> bool:
     """Whether the shell lacked only a later program, as in `make && xxd out`, so that the first did run."""
-    missing = _MISSING.findall(result)
+    missing = missing_programs(result)
     parts = working_parts(command) if missing else []
     return len(parts) > 1 and set(missing).isdisjoint(parts[0].text.split())
 

@@ -13,7 +13,7 @@ _OWN_SUBJECTS = ("the value of ", "the number ")
 def check_alone(shelf: Shelf, action: str | ToolCall) -> Caution | None:
     """The caution that holds for an action whatever came before it."""
     profile = shelf.space.profile_in(shelf.refresh())
-    return Watch("", None, profile).check(action, Rulebook(map(_without_history, shelf.advice.lessons.values())))
+    return Watch("", None, profile).check(action, Rulebook(map(_without_history, shelf.catalogue.lessons.values())))
 
 
 def _without_history(lesson: Lesson) -> Lesson:

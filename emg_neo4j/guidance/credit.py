@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from emg_neo4j.guidance.tickets import SHORT
-from emg_neo4j.similarity.index import Match
+from emg_neo4j.similarity.index import Near
 
 _DOUBT = 10  # an item starts as if this many reports had found it to make no difference
 _ALL = "all"
@@ -15,7 +15,7 @@ def credit_of(item: str, weights: Mapping[str, float]) -> float:
     return weights.get(f"gain-{short}", 0) / (weights.get(f"served-{short}", 0) + _DOUBT)
 
 
-def running_baseline(tasks: Sequence[Match], weights: Mapping[str, float]) -> float:
+def running_baseline(tasks: Sequence[Near], weights: Mapping[str, float]) -> float:
     """The mean reward near these tasks, so that advice is not blamed for its tasks being hard."""
     overall = (weights.get(f"reward-{_ALL}", 0) + 0.5) / (weights.get(f"reports-{_ALL}", 0) + 1)
     rewards, reports = (
@@ -25,7 +25,7 @@ def running_baseline(tasks: Sequence[Match], weights: Mapping[str, float]) -> fl
     return (rewards + overall) / (reports + 1)
 
 
-def credit_changes(items: Sequence[str], tasks: Sequence[Match], reward: float, gain: float) -> dict[str, float]:
+def credit_changes(items: Sequence[str], tasks: Sequence[Near], reward: float, gain: float) -> dict[str, float]:
     changes: dict[str, float] = {}
     for item in items:
         changes |= {f"gain-{item[:SHORT]}": gain, f"served-{item[:SHORT]}": 1.0}

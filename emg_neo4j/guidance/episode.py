@@ -14,8 +14,8 @@ from emg_neo4j.guidance.values import Guidance
 from emg_neo4j.lessons import Caution, Watch
 from emg_neo4j.limits import MAX_STEPS
 from emg_neo4j.similarity.conversation import OPENING_TURNS
+from emg_neo4j.suggestions import Navigator, Suggestion
 from emg_neo4j.trajectory import Fields, Frozen, Name, Step, Text, ToolCall, Trajectory, validated
-from emg_neo4j.workflows import Navigator, Suggestion
 
 ActionLike = str | ToolCall | Mapping[str, Any]
 
@@ -75,7 +75,7 @@ class Episode:
 
     def check(self, action: ActionLike) -> Caution | None:
         """A warning if the action will be refused, repeats a loop, or sank similar runs."""
-        return self._watch.check(action_of(action), self._recaller.shelf.advice.rulebook)
+        return self._watch.check(action_of(action), self._recaller.shelf.catalogue.rulebook)
 
     def suggest(self, candidates: Sequence[ActionLike] | None = None, *, limit: int = 5) -> list[Suggestion]:
         """What to do next, best first. The first call fetches the runs to follow."""

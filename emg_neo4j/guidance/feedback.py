@@ -10,7 +10,7 @@ from emg_neo4j.errors import InputError
 from emg_neo4j.guidance import tickets
 from emg_neo4j.guidance.credit import credit_changes, running_baseline
 from emg_neo4j.guidance.recall import Recaller
-from emg_neo4j.guidance.selection import Selection
+from emg_neo4j.guidance.selection import Inquiry, routes_for
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import Transaction
 from emg_neo4j.strategies.weights import weight_changes
@@ -50,7 +50,7 @@ def give_feedback(
         weights = ChainMap({name: shelf.weights.get(name, 0) - undone[name] for name in undone}, shelf.weights)
         expected = running_baseline(ticket.tasks, weights) if baseline is None else baseline
         gain = min(max(reward - expected, -1), 1)
-        routes = Selection("", related, False, shelf.advice, weights, None).routes()
+        routes = routes_for(Inquiry(shelf.catalogue, weights, related))
         served = sorted({route.strategy for route in routes if route.strategy[: tickets.SHORT] in ticket.items})
         changes = credit_changes(ticket.items, ticket.tasks, reward, gain)
         changes |= weight_changes(routes, served, gain * (_UNPAIRED if baseline is None else 1))

@@ -9,7 +9,7 @@ from emg_neo4j.graph.actions import fold
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.guidance import tickets
 from emg_neo4j.guidance.prompt import within
-from emg_neo4j.guidance.selection import Selection
+from emg_neo4j.guidance.selection import Inquiry, items_for, way_for
 from emg_neo4j.guidance.shelf import Shelf
 from emg_neo4j.guidance.values import Guidance, Item, Match
 from emg_neo4j.readers import user_turns
@@ -21,8 +21,8 @@ from emg_neo4j.similarity.template import without_template
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import State
 from emg_neo4j.strategies.weights import NEIGHBOURS
+from emg_neo4j.suggestions import EXAMPLES
 from emg_neo4j.trajectory import REPLY
-from emg_neo4j.workflows import EXAMPLES
 
 # A task's text, or chat messages in any shape that the readers know.
 Query = str | Sequence[Any]
@@ -40,12 +40,14 @@ class Recaller:
     def recall(self, query: Query, max_tokens: int, strategies: int, tools: Iterable[Any] | None) -> Guidance:
         if max_tokens < 0 or strategies < 0:
             raise InputError("max_tokens and strategies cannot be negative.")
-        selection = self.selection(query, tools)
-        if sum(score >= index.SIMILAR for _, score in selection.related) == NEIGHBOURS and not selection.workflow[0]:
-            selection = replace(selection, farther=self._related(selection.query, _FARTHER)[1])
-        return self.guidance(selection, selection.items(strategies), max_tokens)
+        inquiry = self.inquiry(query, tools)
+        way = way_for(inquiry)
+        if not way and len(inquiry.needs.voices) == NEIGHBOURS:
+            inquiry = replace(inquiry, farther=self._related(inquiry.query, _FARTHER)[1])
+            way = way_for(inquiry)
+        return self.guidance(inquiry.related, items_for(inquiry, way, strategies), max_tokens)
 
-    def selection(self, query: Query, tools: Iterable[Any] | None = None) -> Selection:
+    def inquiry(self, query: Query, tools: Iterable[Any] | None = None) -> Inquiry:
         text = self._text(query)
         vague = is_vague(text) and (bool(text.strip()) or not isinstance(query, str))
         state, related = self._related("" if vague else text, NEIGHBOURS)
@@ -55,11 +57,11 @@ class Recaller:
             related = [] if vague else [(task, score) for task, score in related if not task["linked"]]
         in_harness = without_template(text, state.template) != text
         names = None if tools is None else frozenset({REPLY, *map(_tool_name, tools)})
-        return Selection(text, related, vague, self.shelf.advice, self.shelf.weights, names, in_harness=in_harness)
+        return Inquiry(self.shelf.catalogue, self.shelf.weights, related, text, names, vague, in_harness)
 
-    def guidance(self, selection: Selection, items: Iterable[Item], max_tokens: int) -> Guidance:
+    def guidance(self, related: Iterable[tuple[Row, float]], items: Iterable[Item], max_tokens: int) -> Guidance:
         text, served = within(items, max_tokens)
-        matches = [index.Match(task["id"], score) for task, score in selection.related]
+        matches = [index.Near(task["id"], score) for task, score in related]
         return Guidance(
             id=tickets.issue(self.shelf.space.scope, [item.id for item in served], matches),
             text=text,
@@ -88,7 +90,7 @@ class Recaller:
             state, tasks = shelf.tasks([task for task, _ in matches])
         return state, [(tasks[task], score) for task, score in matches if task in tasks]
 
-    def _search(self, text: str, state: State, count: int) -> list[index.Match]:
+    def _search(self, text: str, state: State, count: int) -> list[index.Near]:
         if not (state.probe and text.strip()):
             return []
         self.embedding.check(state)

@@ -18,7 +18,7 @@ _CACHED_RUNS = 600
 
 
 @dataclass(frozen=True)
-class Advice:
+class Catalogue:
     """The lessons and strategies as people have left them. It never changes, so threads may share it."""
 
     approved_only: bool = False
@@ -72,7 +72,7 @@ class Shelf:
         self.index = TaskIndex(space)
         self.runs = RunCache(space, _CACHED_RUNS)
         self.state: State | None = None
-        self.advice = Advice(approved_only)
+        self.catalogue = Catalogue(approved_only)
         self.weights: dict[str, float] = {}
         self._tasks: dict[str, Row] = {}
         self._lock = threading.Lock()
@@ -107,17 +107,17 @@ class Shelf:
             elif state.revision < old.revision:
                 return  # another thread has already seen a later one
             if state.advice != old.advice:
-                self.advice = self._fetch_advice(source)
+                self.catalogue = self._fetch_catalogue(source)
             for nodes in source.changes("weights", ["value"], old.weights, state.weights):
                 self.weights.update(nodes)
             if _learned(state) != _learned(old) or len(self._tasks) > _CACHED_TASKS:
                 self._tasks = {}
             self.state = state
 
-    def _fetch_advice(self, source: Queries) -> Advice:
+    def _fetch_catalogue(self, source: Queries) -> Catalogue:
         nodes = {row["kind"]: row["nodes"] for row in source.run("recall/shelf")}
-        return Advice(
-            self.advice.approved_only,
+        return Catalogue(
+            self.catalogue.approved_only,
             {node["id"]: Lesson.model_validate(node) for node in nodes["lesson"]},
             {node["id"]: node for node in nodes["strategy"]},
             {node["id"]: Override.model_validate(node) for node in nodes["override"]},

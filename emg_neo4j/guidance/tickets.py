@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from emg_neo4j.errors import NotFoundError
-from emg_neo4j.similarity.index import Match
+from emg_neo4j.similarity.index import Near
 from emg_neo4j.text import quoted
 
 SHORT = 12  # hex digits kept of each id
@@ -22,10 +22,10 @@ class Ticket(NamedTuple):
     """Ids here are cut to SHORT digits."""
 
     items: tuple[str, ...]
-    tasks: tuple[Match, ...]
+    tasks: tuple[Near, ...]
 
 
-def issue(scope: str, items: Sequence[str], tasks: Sequence[Match]) -> str:
+def issue(scope: str, items: Sequence[str], tasks: Sequence[Near]) -> str:
     body = secrets.token_bytes(_NONCE) + bytes([len(tasks)])
     for task, score in tasks:
         body += bytes.fromhex(task[:SHORT]) + round(score * _SCALE).to_bytes(2)
@@ -44,7 +44,7 @@ def redeem(scope: str, guidance: str) -> Ticket:
     start = _NONCE + 1
     end = start + body[_NONCE] * (_ID + 2)
     tasks = (
-        Match(body[at : at + _ID].hex(), int.from_bytes(body[at + _ID : at + _ID + 2]) / _SCALE)
+        Near(body[at : at + _ID].hex(), int.from_bytes(body[at + _ID : at + _ID + 2]) / _SCALE)
         for at in range(start, end, _ID + 2)
     )
     return Ticket(tuple(body[at : at + _ID].hex() for at in range(end, len(body), _ID)), tuple(tasks))

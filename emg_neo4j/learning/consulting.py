@@ -28,7 +28,7 @@ _PAGE = 100
 
 
 @dataclass
-class Review:
+class Verdicts:
     """Strategies and lessons as the LLM has left them."""
 
     strategies: list[Strategy]
@@ -78,22 +78,22 @@ class Consultant:
         tallies: Sequence[Tally],
         lessons: Sequence[Lesson],
         kept: Mapping[str, Row],
-    ) -> Review:
-        review = Review(list(drafts), dict(decisions))
+    ) -> Verdicts:
+        verdicts = Verdicts(list(drafts), dict(decisions))
         if self._llm or kept:
-            self._review_strategies(review, {tally.id: tally for tally in tallies}, kept)
+            self._review_strategies(verdicts, {tally.id: tally for tally in tallies}, kept)
             for number, lesson in enumerate(lessons):
                 self._progress("Asking the LLM to reword lessons", number, len(lessons))
-                if text := self._wording(lesson, kept, review):
-                    review.wordings[lesson.id] = text
-        return review
+                if text := self._wording(lesson, kept, verdicts):
+                    verdicts.wordings[lesson.id] = text
+        return verdicts
 
-    def _review_strategies(self, review: Review, tallies: Mapping[str, Tally], kept: Mapping[str, Row]) -> None:
+    def _review_strategies(self, verdicts: Verdicts, tallies: Mapping[str, Tally], kept: Mapping[str, Row]) -> None:
         accepted: dict[str, Strategy] = {}
-        for number, draft in enumerate(review.strategies):
-            self._progress("Asking the LLM for strategies", number, len(review.strategies))
-            older = [each for each in review.strategies[:number] if each.id in accepted]
-            reply = self._verdict(draft, tallies, older, kept, review)
+        for number, draft in enumerate(verdicts.strategies):
+            self._progress("Asking the LLM for strategies", number, len(verdicts.strategies))
+            older = [each for each in verdicts.strategies[:number] if each.id in accepted]
+            reply = self._verdict(draft, tallies, older, kept, verdicts)
             if reply is None:
                 accepted[draft.id] = draft
                 continue
@@ -106,8 +106,8 @@ class Consultant:
             else:
                 accepted[draft.id] = replies.reworded(draft, reply)
                 decision = Decision("create", reason, draft.id)
-            review.decisions |= dict.fromkeys(draft.moves, decision)
-        review.strategies = list(accepted.values())
+            verdicts.decisions |= dict.fromkeys(draft.moves, decision)
+        verdicts.strategies = list(accepted.values())
 
     def _verdict(
         self,
@@ -115,7 +115,7 @@ class Consultant:
         tallies: Mapping[str, Tally],
         older: list[Strategy],
         kept: Mapping[str, Row],
-        review: Review,
+        verdicts: Verdicts,
     ) -> replies.StrategyReply | None:
         examples = _examples(draft, tallies)
         key = digest("strategy", draft.id, draft.text, draft.errors, examples)
@@ -125,17 +125,17 @@ class Consultant:
             question = replies.inducing_question(draft, [tallies[move] for move in draft.moves], runs, older)
             check = partial(replies.checked_strategy, draft=draft, runs=runs, older=older)
             text = self._keep(key, llm, llm.ask(replies.INDUCING, question, replies.StrategyReply, check)) or text
-        review.replies.add(key)
+        verdicts.replies.add(key)
         return replies.StrategyReply.model_validate_json(text) if text else None
 
-    def _wording(self, lesson: Lesson, kept: Mapping[str, Row], review: Review) -> str | None:
+    def _wording(self, lesson: Lesson, kept: Mapping[str, Row], verdicts: Verdicts) -> str | None:
         key = digest("lesson", lesson.id, lesson.text)
         text: str | None = kept.get(key, {}).get("text")
         if llm := self._to_ask(kept.get(key)):
             question = canonical_json({"lesson": lesson.text})
             check = partial(replies.wording_in, original=lesson.text)
             text = self._keep(key, llm, llm.ask(replies.REWORDING, question, replies.WordingReply, check)) or text
-        review.replies.add(key)
+        verdicts.replies.add(key)
         return text
 
     def _to_ask(self, kept: Row | None) -> Llm | None:

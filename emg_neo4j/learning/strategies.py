@@ -38,21 +38,21 @@ def _induce(learner: Learner, method: Method, consultant: Consultant, batch: Bat
     tallies = [tally_of(node) for node in nodes["move"]]
     strategies, decisions = induce(tallies, method.machines, lessons)
     replies = {node["id"]: node for node in nodes["reply"]}
-    review = consultant.review(strategies, decisions, tallies, lessons, replies)
+    verdicts = consultant.review(strategies, decisions, tallies, lessons, replies)
     wordings = [
-        {"id": each.id, "text": review.wordings.get(each.id, each.text)}
-        | {"own_text": each.text if each.id in review.wordings else None}
+        {"id": each.id, "text": verdicts.wordings.get(each.id, each.text)}
+        | {"own_text": each.text if each.id in verdicts.wordings else None}
         for each in lessons
     ]
-    rows = [strategy.model_dump(mode="json") for strategy in review.strategies]
+    rows = [strategy.model_dump(mode="json") for strategy in verdicts.strategies]
     written = _changed(rows, nodes["strategy"])
     dropped = sorted({node["id"] for node in nodes["strategy"]} - {row["id"] for row in rows})
     relinked = _changed([{name: row[name] for name in ("id", "moves", "prior")} for row in rows], nodes["strategy"])
-    decided = _changed([{"id": move} | each._asdict() for move, each in review.decisions.items()], nodes["move"])
+    decided = _changed([{"id": move} | each._asdict() for move, each in verdicts.decisions.items()], nodes["move"])
     reworded = _changed(wordings, nodes["lesson"])
 
     def write(transaction: Transaction) -> None:
-        for kind, gone in (("strategy", dropped), ("reply", sorted(replies.keys() - review.replies))):
+        for kind, gone in (("strategy", dropped), ("reply", sorted(replies.keys() - verdicts.replies))):
             if gone:
                 transaction.delete(kind, gone)
         for kind, changed in (("move", decided), ("lesson", reworded)):

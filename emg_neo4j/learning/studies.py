@@ -8,7 +8,7 @@ import numpy as np
 from emg_neo4j.learning.learner import Batch, Learner
 from emg_neo4j.learning.links import set_vectors
 from emg_neo4j.learning.study import Material, Study, study
-from emg_neo4j.similarity.conversation import OPENING_TURNS, words_of
+from emg_neo4j.similarity.conversation import OPENING_TURNS, word_hashes
 from emg_neo4j.similarity.embedding import quantized
 from emg_neo4j.similarity.template import without_template
 from emg_neo4j.store.database import Row
@@ -88,7 +88,7 @@ def _heard(learner: Learner, studies: list[Study]) -> list[Row]:
             lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
             row["opening"] = quantized((vectors / lengths).sum(axis=0)).tobytes()
             said = [turn for turns in each.conversations for turn in turns[OPENING_TURNS:]]
-            row["words"] = words_of([*texts, each.text, *said]).tobytes()
+            row["words"] = word_hashes([*texts, each.text, *said]).tobytes()
         rows.append(row)
     return rows
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from emg_neo4j.corrections import Correction, KeyEdit
 from emg_neo4j.graph.actions import CALL, SHELL, command_of
+from emg_neo4j.graph.phrases import phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons.findings import edit_findings, trusted_edits
 from emg_neo4j.lessons.privacy import is_common_name
@@ -14,7 +15,6 @@ from emg_neo4j.lessons.values import Advice
 from emg_neo4j.slots import is_answer, is_identifier, literal, settle, slot, values_of
 from emg_neo4j.trajectory import REPLY
 from emg_neo4j.workflows.commands import command_templates
-from emg_neo4j.workflows.phrases import phrase_of
 
 _MOST_PARTS = 2
 

@@ -9,11 +9,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from emg_neo4j.graph.actions import CALL
-from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.graph.runs import NormalStep, Run, per_run
 from emg_neo4j.lessons.conditions import Clause
 from emg_neo4j.lessons.privacy import letters_of, personal_words, terms_in
 from emg_neo4j.lessons.situations import situations_of
-from emg_neo4j.lessons.topics import pattern_of, per_run, steps_by_topic
+from emg_neo4j.lessons.topics import pattern_of, steps_by_topic
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
 from emg_neo4j.trajectory import REPLY

@@ -9,6 +9,7 @@ from emg_neo4j.lessons.cases import Cases
 from emg_neo4j.lessons.conditions import spell
 from emg_neo4j.lessons.drafts import Draft, covered
 from emg_neo4j.lessons.habits import habit_draft
+from emg_neo4j.lessons.machine import is_of_machine
 from emg_neo4j.lessons.mistakes import argument_draft, omission_draft, risk_draft
 from emg_neo4j.lessons.privacy import is_common_name, words_of
 from emg_neo4j.lessons.refusals import refusal_draft
@@ -65,7 +66,7 @@ def lesson_text(lesson: Lesson, query: str) -> str:
 
 def _lesson(cases: Cases, draft: Draft) -> Lesson:
     first = draft.findings[0]
-    tasks = cases.tasks_of(draft.findings)
+    tasks, of_machine = cases.tasks_of(draft.findings), is_of_machine(first, cases)
     speculative = draft.speculative or all(finding.speculative for finding in draft.findings)
     if draft.rules or first.kind == "habit":
         hits = tasks if first.kind == "habit" else cases.tasks(cases.at(draft.findings) & covered(draft.rules))
@@ -84,12 +85,12 @@ def _lesson(cases: Cases, draft: Draft) -> Lesson:
         kind=first.kind,
         topic=cases.topic,
         text=f"{draft.text} (Speculative.)" if speculative else draft.text,
-        tools=() if draft.of_machine else (cases.topic, *sorted(tools)),
+        tools=() if of_machine else (cases.topic, *sorted(tools)),
         conditions=conditions,
         fillers=() if on_choice else _fillers(cases),
         means="" if on_choice else cases.means,
         company=cases.company,
-        of_machine=draft.of_machine,
+        of_machine=of_machine,
         confidence=round(confidence * (_SPECULATIVE_WEIGHT if speculative else 1), 3),
         speculative=speculative,
         universal=draft.general and tasks >= SHARED_BY,

@@ -21,7 +21,6 @@ class Draft:
     against: int = 0  # the cases that contradict it
     tools: Sequence[str] = ()  # those that it names, besides its topic and its conditions
     general: bool = True  # False if it cannot say when it applies, and so suits only similar tasks
-    of_machine: bool = False  # whether it holds for any task that has this shell
     speculative: bool = False  # whether its condition is only the likeliest, on evidence too thin to prove it
 
 

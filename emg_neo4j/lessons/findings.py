@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from emg_neo4j.corrections import Correction, KeyEdit
 from emg_neo4j.graph.actions import CALL, SHELL, Action
+from emg_neo4j.graph.phrases import phrase_of
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.lessons.privacy import personal_words, terms_in
 from emg_neo4j.lessons.records import entities_of
@@ -14,7 +15,6 @@ from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, machine_faults, topi
 from emg_neo4j.lessons.values import Finding, Kind
 from emg_neo4j.slots import is_answer
 from emg_neo4j.trajectory import REPLY
-from emg_neo4j.workflows.phrases import phrase_of
 
 # Key edits after these, or far behind the first, are mostly harmless differences.
 _TRUSTED_EDITS = 2

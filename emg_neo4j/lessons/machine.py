@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.lessons.cases import Cases
 from emg_neo4j.lessons.drafts import Draft
 from emg_neo4j.lessons.topics import NOT_FOUND, TIMED_OUT
@@ -13,9 +14,15 @@ _WORDINGS = {
 }
 
 
+def is_of_machine(finding: Finding, cases: Cases) -> bool:
+    """Whether a finding holds for any task that has this shell."""
+    step = None if finding.step is None else cases.runs[finding.run].steps[finding.step]
+    return finding.about in _WORDINGS and step is not None and step.action.type == SHELL
+
+
 def machine_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     """Each task may have a machine of its own, so it takes several to say anything of the next."""
     wording = _WORDINGS.get(findings[0].about)
     if not wording or cases.tasks_of(findings) < max(2, cases.task_count / 10):
         return None
-    return Draft(wording.format(cases.topic), findings, of_machine=True)
+    return Draft(wording.format(cases.topic), findings)

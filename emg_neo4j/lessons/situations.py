@@ -10,14 +10,13 @@ from functools import lru_cache
 from itertools import islice, pairwise
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
-from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.graph.phrases import COMPASS, Phrase, lines_of, phrase_of
+from emg_neo4j.graph.runs import NormalStep, Run, per_run
 from emg_neo4j.lessons.privacy import is_personal, words_of
 from emg_neo4j.lessons.records import Records, comparable
-from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, per_run, slots_of, topic_of
+from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, slots_of, topic_of
 from emg_neo4j.slots import is_identifier, is_private
 from emg_neo4j.trajectory import REPLY
-from emg_neo4j.workflows.phrases import COMPASS, Phrase, phrase_of
-from emg_neo4j.workflows.script import lines_of
 
 Situation = dict[str, frozenset[str] | float]
 
@@ -252,7 +251,7 @@ def _says(observation: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def _descriptions(text: str) -> list[tuple[str, str]]:
-    """Each name that the text gives a state, as in "the door is locked" or "a closed door leads north", with that state."""
+    """Each name that the text gives a state, with that state: "the door is locked", "a closed door leads north"."""
     if text.startswith(("{", "[")):
         return []
     barred = (line for line in lines_of(text) if "closed" in line) if "closed" in text else ()

@@ -1,17 +1,14 @@
 """The kind of an action, and the slots in which actions of one kind differ."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import wraps
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Iterator
+from typing import Any
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
-from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.graph.shell import working_parts
+from emg_neo4j.graph.runs import NormalStep, Run, per_run
+from emg_neo4j.graph.shell import missing_programs, working_parts
 from emg_neo4j.trajectory import REPLY
 
-T = TypeVar("T")
 Scalar = str | int | float | bool
 
 # A key with anything else in it, such as a digit, is data and not the name of a field.
@@ -20,7 +17,7 @@ NOT_FOUND = "not found"
 TIMED_OUT = "timed out"
 
 _LONGEST_TOPIC = 64
-_MISSING = re.compile(r"(?<![\w./-])([a-z]{2,20}\d?): (?:command )?not found")
+_PROGRAM = re.compile(r"[a-z]{2,20}\d?")
 
 
 def topic_of(action: Action) -> str:
@@ -38,25 +35,14 @@ def machine_faults(step: NormalStep) -> Iterator[tuple[str, str]]:
         return
     if not step.valid and TIMED_OUT in step.result:
         yield SHELL, TIMED_OUT
-    missing = dict.fromkeys(_MISSING.findall(step.result) if NOT_FOUND in step.result else ())
-    yield from ((program, NOT_FOUND) for program in missing if program in str(step.written))
+    for program in missing_programs(step.result):
+        # A path, or a word from inside a script, is one task's own.
+        if _PROGRAM.fullmatch(program) and program in str(step.written):
+            yield program, NOT_FOUND
 
 
 def topics_of(run: Run) -> set[str]:
     return {*steps_by_topic(run), *(topic for step in run.steps for topic, _ in machine_faults(step))}
-
-
-def per_run(compute: Callable[[Run], T]) -> Callable[[Run], T]:
-    """Keep a result for as long as its run lives, since one run serves several topics."""
-    results: WeakKeyDictionary[Run, T] = WeakKeyDictionary()
-
-    @wraps(compute)
-    def cached(run: Run) -> T:
-        if (result := results.get(run)) is None:
-            result = results[run] = compute(run)
-        return result
-
-    return cached
 
 
 @per_run

@@ -13,7 +13,7 @@ from emg_neo4j.trajectory import REPLY
 
 OPENING_TURNS = 3
 
-Words = NDArray[np.uint32]
+Hashes = NDArray[np.uint32]
 
 _WORD = re.compile(r"[^\W_]+")
 _MOST_WORDS = 400
@@ -50,7 +50,7 @@ def is_vague(text: str) -> bool:
     return not telling or (len(telling) == 1 and len(words) > 3)
 
 
-def words_of(texts: Iterable[str]) -> Words:
+def word_hashes(texts: Iterable[str]) -> Hashes:
     """The sorted hashes of the first distinct words. The lowest bit marks a word with a digit."""
     words = dict.fromkeys(
         word[:_STEM] if word.isalpha() else word for text in texts for word in _WORD.findall(text[:4000].lower())
@@ -59,7 +59,7 @@ def words_of(texts: Iterable[str]) -> Words:
     return np.unique(np.array(hashes, dtype=np.uint32))
 
 
-def overlaps(query: Words, candidates: Sequence[bytes]) -> NDArray[np.float64]:
+def overlaps(query: Hashes, candidates: Sequence[bytes]) -> NDArray[np.float64]:
     """The share of the query's words that each candidate has, counting most those that few candidates have."""
     held = np.frombuffer(b"".join(candidates), np.uint32)
     owners = np.repeat(np.arange(len(candidates)), [len(words) // 4 for words in candidates])

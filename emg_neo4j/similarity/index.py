@@ -12,7 +12,7 @@ import numkong
 import numpy as np
 from numpy.typing import NDArray
 
-from emg_neo4j.similarity.conversation import overlaps, words_of
+from emg_neo4j.similarity.conversation import overlaps, word_hashes
 from emg_neo4j.similarity.embedding import Vectors
 from emg_neo4j.store.namespace import Namespace, State
 
@@ -26,12 +26,12 @@ _DIGITS = 4
 _CELLS = 2_000_000  # scores held at once
 
 
-class Match(NamedTuple):
+class Near(NamedTuple):
     task: str
     score: float
 
 
-Links = dict[str, list[Match]]
+Links = dict[str, list[Near]]
 
 
 class _Table:
@@ -71,13 +71,13 @@ class _Table:
         np.multiply(scores, products.T, out=scores, dtype=np.float32)
         return np.round(scores, _DIGITS, out=scores)
 
-    def best(self, scores: NDArray[np.float32], count: int, least: float) -> list[Match]:
+    def best(self, scores: NDArray[np.float32], count: int, least: float) -> list[Near]:
         """The highest scores. Of equal ones, the lowest ids."""
         rows = np.flatnonzero(scores >= least)
         if len(rows) > count:
             rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
         ranked = sorted(zip((-scores[rows]).tolist(), map(self.ids.__getitem__, rows.tolist()), strict=True))
-        return [Match(task, round(-score, _DIGITS)) for score, task in ranked[:count]]
+        return [Near(task, round(-score, _DIGITS)) for score, task in ranked[:count]]
 
 
 class TaskIndex:
@@ -119,7 +119,7 @@ class TaskIndex:
         self._cutoffs = np.pad(self._cutoffs, (0, len(self._texts.ids) - len(self._cutoffs)))
         self._cutoffs[list(cutoffs)] = list(cutoffs.values())
 
-    def search(self, state: State, vector: Vectors, text: str, count: int) -> list[Match]:
+    def search(self, state: State, vector: Vectors, text: str, count: int) -> list[Near]:
         """The tasks that are at least related to a text, best first."""
         with self._lock:
             self._sync(state)
@@ -131,11 +131,11 @@ class TaskIndex:
                         found[task] = max(score, found.get(task, 0))
             nearest = sorted(found, key=lambda task: (-found[task], task))[: max(count, _RERANKED)]
             heard = [self._words.get(task, b"") for task in nearest]
-        if any(heard) and len(words := words_of([text])):
+        if any(heard) and len(words := word_hashes([text])):
             # Conversations that sound alike differ in their names and numbers, which embeddings blur.
             bonus = dict(zip(nearest, _WORD_WEIGHT * overlaps(words, heard), strict=True))
             nearest.sort(key=lambda task: -found[task] - bonus[task])
-        return [Match(task, found[task]) for task in nearest[:count]]
+        return [Near(task, found[task]) for task in nearest[:count]]
 
     def link(self, state: State, tasks: Iterable[str], waiting: Iterable[str]) -> tuple[Links, Links]:
         """The most similar tasks of each of these, and for other tasks, which of these may now be among theirs.
@@ -156,7 +156,7 @@ class TaskIndex:
                     scores[row] = -1
                     links[table.ids[row]] = table.best(scores, LINKS, SIMILAR)
                     for other in np.flatnonzero(scores >= cutoffs).tolist():
-                        offers[table.ids[other]].append(Match(table.ids[row], round(float(scores[other]), _DIGITS)))
+                        offers[table.ids[other]].append(Near(table.ids[row], round(float(scores[other]), _DIGITS)))
         return links, offers
 
     def set_cutoffs(self, cutoffs: Mapping[str, float]) -> None:

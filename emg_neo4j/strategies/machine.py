@@ -85,7 +85,7 @@ class Machine(Declared):
         return self.states | {START: State(), END: State(avoid=self.stopping)}
 
 
-def label_of(state: str, action: str) -> str:
+def state_label(state: str, action: str) -> str:
     return f"{state}: {action}" if action else state
 
 

@@ -11,7 +11,7 @@ from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.lessons import topic_of
 from emg_neo4j.lessons.privacy import is_common_name
 from emg_neo4j.slots import is_answer
-from emg_neo4j.strategies.machine import END, START, Machine, Part, Sign, built_in, label_of, state_name
+from emg_neo4j.strategies.machine import END, START, Machine, Part, Sign, built_in, state_label, state_name
 from emg_neo4j.text import digest
 from emg_neo4j.trajectory import REPLY
 
@@ -82,7 +82,7 @@ def label_at(machine: Machine, state: str, step: NormalStep) -> str:
     if not machine.states[state].named or step.action.type == SHELL or not is_common_name(step):
         return state
     name = topic_of(step.action)
-    return label_of(state, name if _NAME.fullmatch(name) else "")
+    return state_label(state, name if _NAME.fullmatch(name) else "")
 
 
 def _parts(step: NormalStep) -> Iterator[tuple[Part, str, frozenset[Sign]]]:

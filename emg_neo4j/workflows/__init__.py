@@ -1,16 +1,6 @@
-"""What successful runs teach: workflows for a task's prompt, and suggestions for its next step."""
+"""What the successful runs of similar tasks have in common, as ordered steps with slots."""
 
-from emg_neo4j.workflows.navigator import EXAMPLES, Navigator, Suggestion
 from emg_neo4j.workflows.outline import outline_of
 from emg_neo4j.workflows.workflow import Outline, Workflow, workflow_of, workflow_text
 
-__all__ = [
-    "EXAMPLES",
-    "Navigator",
-    "Outline",
-    "Suggestion",
-    "Workflow",
-    "outline_of",
-    "workflow_of",
-    "workflow_text",
-]
+__all__ = ["Outline", "Workflow", "outline_of", "workflow_of", "workflow_text"]

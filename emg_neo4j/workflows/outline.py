@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from emg_neo4j.graph.actions import SHELL, command_of
+from emg_neo4j.graph.phrases import SEARCHES, Name, clears_the_way, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
 from emg_neo4j.wording import words
 from emg_neo4j.workflows.commands import command_templates
-from emg_neo4j.workflows.phrases import SEARCHES, Name, clears_the_way, phrase_of
 
 LONGEST = 24  # steps
 IF_NEEDED = " (if needed)"
@@ -31,14 +31,14 @@ def outline_of(successes: Sequence[Run]) -> tuple[str, ...]:
     kinds: Counter[str] = Counter()
     for sketch, count in sketches.items():
         steps.update(dict.fromkeys(sketch, count))
-        kinds.update(dict.fromkeys(map(kind_of, sketch), count))
+        kinds.update(dict.fromkeys(map(form_of, sketch), count))
     half = len(successes) / 2
 
     def typicality(sketch: tuple[str, ...]) -> tuple[float, int, tuple[str, ...]]:
-        return sum(kinds[kind] - half for kind in set(map(kind_of, sketch))), -len(sketch), sketch
+        return sum(kinds[kind] - half for kind in set(map(form_of, sketch))), -len(sketch), sketch
 
     typical = max(sketches, key=typicality, default=())
-    common = (step for step in typical if kinds[kind_of(step)] > half)
+    common = (step for step in typical if kinds[form_of(step)] > half)
     outline = without_repeats([step if steps[step] > half else settle(step, lambda _: False) for step in common])
     # The end of a run is what completes the task, so a long one keeps both ends.
     return outline if len(outline) <= LONGEST else outline[: LONGEST // 2] + outline[-LONGEST // 2 :]
@@ -50,7 +50,7 @@ def tool_of(template: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def kind_of(template: str) -> str:
+def form_of(template: str) -> str:
     """What steps that differ only in their values share."""
     return tool_of(template) if is_call(template) else _SLOTS.sub("<>", template)
 
@@ -78,7 +78,7 @@ def _sketch(run: Run) -> tuple[str, ...]:
         # A call that comes again is the same step, for another record.
         firsts: dict[str, str] = {}
         for template in templates:
-            firsts.setdefault(kind_of(template), template)
+            firsts.setdefault(form_of(template), template)
         return tuple(firsts.values())
     return without_repeats(templates)
 

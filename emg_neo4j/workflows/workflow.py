@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 from pydantic import Field
 
+from emg_neo4j.graph.phrases import phrase_of
 from emg_neo4j.slots import SHARED_BY, fill, is_answer, settle, transfer, unbound, values_of
 from emg_neo4j.text import digest, printable
 from emg_neo4j.trajectory import Frozen
 from emg_neo4j.wording import words
-from emg_neo4j.workflows.outline import IF_NEEDED, is_call, kind_of, tool_of, without_repeats
-from emg_neo4j.workflows.phrases import phrase_of
+from emg_neo4j.workflows.outline import IF_NEEDED, form_of, is_call, tool_of, without_repeats
 
 _LAST_SLOT = re.compile(r"<\w+([^<>]*)>(?=(?: \(if needed\))?$)")
 _UNFILLED = re.compile(r"\b(\w+)=(<\1>)")
@@ -142,9 +142,9 @@ def _distinct(own: Outline, similar: Sequence[Outline]) -> list[Outline]:
 def _peers(steps: Sequence[str], others: Sequence[Outline]) -> list[list[str]]:
     """For each step, the steps of other outlines that align with it."""
     peers: list[list[str]] = [[] for _ in steps]
-    matcher = SequenceMatcher(b=[kind_of(step) for step in steps], autojunk=False)
+    matcher = SequenceMatcher(b=[form_of(step) for step in steps], autojunk=False)
     for other in others:
-        matcher.set_seq1([kind_of(step) for step in other.steps])
+        matcher.set_seq1([form_of(step) for step in other.steps])
         for theirs, ours, length in matcher.get_matching_blocks():
             for offset in range(length):
                 peers[ours + offset].append(other.steps[theirs + offset])

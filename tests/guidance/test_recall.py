@@ -137,3 +137,33 @@ def test_pending_runs_do_not_crowd_out_the_tasks_that_teach(memory):
     memory.set_outcome("live-100", True)
     memory.learn()
     assert memory.recall(NEW_TASK).similar[0].score == pytest.approx(1)
+
+
+def test_a_workflow_comes_from_further_off_when_the_nearest_tasks_all_failed(open_memory):
+    def attempt(thing, place, number, success):
+        steps = [f"take {thing} 1 from shelf 1", f"oil {thing} 1 with can 1", f"put {thing} 1 in {place} 1"]
+        task = f"oil a {thing} and put it in the {place}"
+        return {
+            "task": task,
+            "task_id": number,
+            "success": success,
+            "steps": [{"action": each} for each in steps[: 1 + 2 * success]],
+        }
+
+    memory = open_memory()
+    memory.ingest(
+        [*(attempt("gear", "crate", number, False) for number in range(10)), attempt("bolt", "bin", 10, True)]
+    )
+    memory.learn()
+    assert "oil gear with <object> → put gear in crate" in memory.recall("oil a gear and put it in the crate").text
+
+
+def test_a_new_task_in_a_known_harness_is_told_what_the_machine_lacks(open_memory):
+    rules = "\n".join(f"Rule {n}: issue exactly one shell command, then wait for its output." for n in range(20))
+    step = {"action": {"name": "bash", "arguments": {"command": "xxd data"}}, "result": "bash: xxd: command not found"}
+    memory = open_memory()
+    jobs = ["fix the JSON parser", "bake bread", "plan a trip to Peru"]
+    memory.ingest({"task": f"Solve this: {job}\n{rules}", "steps": [step], "success": True} for job in jobs)
+    memory.learn()
+    assert "`xxd`" in memory.recall(f"Solve this: knit a woollen scarf\n{rules}").text
+    assert not memory.recall("knit a woollen scarf")

@@ -99,3 +99,26 @@ def test_a_wrong_answer_gives_no_advice():
         run("which?", True, search, say("finish[fir]")),
     )
     assert advice_of(failed, successful) is None
+
+
+def test_a_state_that_only_failed_runs_acted_on_is_told_as_speculative_while_the_evidence_is_thin():
+    def attempts(number, kind, reserved):
+        record = loan(number, format=kind, reserved=reserved, days_overdue=3, pages=100)
+        renewed, is_allowed = call("renew_loan", loan_id=record["loan_id"]), (kind, reserved) != ("disc", True)
+        yield run(f"renew {number}", is_allowed, look_up(record), renewed)
+        yield from [] if is_allowed else [run(f"renew {number}", True, look_up(record))]
+
+    states = [("disc", True)] * 3 + [("disc", False), ("book", True), ("book", False), ("book", True)]
+    (lesson,) = of_kind("risk", learn(each for n, state in enumerate(states) for each in attempts(n, *state)))
+    assert lesson.speculative
+    assert set(lesson.conditions[0].split(" and ")) == {
+        'the `format` of `loan_id` is "disc"',
+        "the `reserved` of `loan_id` is true",
+    }
+
+
+def test_a_change_that_only_says_ok_still_updates_the_record():
+    lessons = learn(library(20, lambda each: each["reserved"]))
+    record = loan(901, reserved=True)
+    released = call("update_loan", "ok", loan_id=record["loan_id"], reserved=False)
+    assert check(lessons, [look_up(record), released], "renew_loan", loan_id=record["loan_id"]) is None

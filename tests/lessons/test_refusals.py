@@ -78,7 +78,7 @@ def test_a_missing_program_is_told_with_its_stand_in():
         return run(f"job {number}", True, missing, call("bash", command=f"cd app && python3 job{number}.py"))
 
     (lesson,) = learn(map(attempt, range(3)))
-    assert lesson.tools == ("python", "python3")
+    assert lesson.of_machine
     assert "`python3` instead" in lesson.text
 
 
@@ -131,3 +131,29 @@ def test_an_action_may_need_a_thing_that_was_taken_earlier():
 
     (lesson,) = of_kind("refusal", learn(map(attempt, range(18))))
     assert lesson.conditions == ('the run so far is not one with `take` of a "valve"',)
+
+
+def test_a_program_that_is_missing_from_the_end_of_a_command_and_a_time_limit_are_lessons_on_the_machine():
+    def attempt(number):
+        dump = call("bash", "built\nbash: line 1: xxd: command not found", command=f"make && xxd out{number}")
+        slow = call("bash", "Error: the command timed out after 30 seconds", command=f"./train{number}.sh")
+        return run(f"job {number}", True, dump, slow)
+
+    assert sorted(lesson.text for lesson in learn(map(attempt, range(3))) if lesson.of_machine) == [
+        "Commands ran into a time limit. Give a long job less to do, or run it in the background.",
+        "`xxd` was not installed in some runs.",
+    ]
+
+
+def test_what_was_seen_since_the_last_move_is_within_reach_and_a_closed_door_bars_its_direction():
+    def visit(number):
+        here, there, shut, free = PARTS[number % 5], PARTS[(number + 1) % 5], *["north", "south"][:: 1 - number % 2 * 2]
+        room = f"A {here} lies here. A closed door leads {shut}. A passage leads {free}."
+        steps = [say("go east", f"A {there} lies here."), say("go west", room), say("sing", "La la.")]
+        tries = [say(f"grab {there}", "You can't see that."), say(f"grab {here}", "Got it.")]
+        tries += [say(f"go {shut}", "You can't pass the door."), say(f"go {free}", "A cellar.")]
+        return run(f"visit {number}", True, *steps, *tries)
+
+    found = cautions(visit(21), learn(map(visit, range(20))))
+    assert [bool(caution) for caution in found[3:]] == [True, False, True, False]
+    assert found[5].reason.startswith("`go <target>` works only if <target> is not closed.")

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from emg_neo4j.lessons import Lesson, asks_for, only_looks, qualities
@@ -17,7 +17,7 @@ _UNSOLVED = 0.25  # what failed runs did says little of what a task needs
 _LIKELY = 0.35  # of the say, for a kind of action to count as needed
 # A change that the task does not name is advised only if a task this close made it, or this share of the similar ones.
 _CLOSE = 0.7
-_COMMON = 0.6
+_COMMON = 0.5
 _SAME_WORDS = 0.7  # of a long task's words, for another to be the same task about other things
 _NEAREST = 3  # tasks that show which domain the new one is in
 
@@ -28,6 +28,18 @@ class Voice(NamedTuple):
     task: Row
     say: float  # its share
     fits: bool  # whether it asks for the same actions as the new task
+
+
+class Offer(NamedTuple):
+    """A workflow or a correction that a similar task has."""
+
+    task: Row
+    node: Row
+    say: float
+
+
+def say_of(offers: Iterable[Offer]) -> float:
+    return sum(offer.say for offer in offers)
 
 
 class Needs:

@@ -1,7 +1,7 @@
 import pytest
 
-from emg_neo4j.guidance.needs import Needs
-from emg_neo4j.guidance.tailoring import tailored
+from emg_neo4j.guidance.selection.needs import Needs
+from emg_neo4j.guidance.selection.tailoring import tailored
 from emg_neo4j.lessons import Lesson, asks_for
 
 
@@ -52,3 +52,25 @@ def test_look_ups_alone_are_shown_as_a_start_without_the_calculator():
 def test_a_missing_full_stop_changes_nothing():
     steps = workflow("take <object@2> from <place>", "put <object@2> on <place@4>")
     assert tailored(steps, "put a gear in crate.", "put a bolt on the rack", {}, bool).endswith("put bolt on rack")
+
+
+def test_a_word_does_not_ask_for_another_domains_tool():
+    parcels = Lesson(id="a", kind="habit", topic="return_parcel", text="", company=("get_parcel", "get_user"))
+    related = [(solved("move my trip to Monday", "get_user", "get_trip", "update_trip"), 0.7)]
+    assert Needs("change my return trip", related, {"return_parcel": [parcels]}).ends == {"update_trip"}
+
+
+@pytest.mark.parametrize(("score", "text"), [(0.55, "get_loan() → …"), (0.85, "get_loan() → renew_loan()")])
+def test_a_change_that_the_task_does_not_name_is_a_step_only_if_a_close_task_made_it(score, text):
+    needs = Needs("about my book", [(solved("I need it longer", "get_loan", "renew_loan"), score)], {})
+    steps = workflow("get_member()", "get_loan()", "renew_loan()")
+    assert tailored(steps, "I need it longer", "about my book", {}, needs.is_sure_of) == f"get_member() → {text}"
+
+
+def test_steps_do_not_carry_over_from_a_long_task_that_only_sounds_alike():
+    opening = "Welcome to the game, where your job for today is as follows, step by step: "
+    query = opening + "fetch the brass key, unlock the oak chest, and eat the plum."
+    texts = [query.replace("plum", "fig"), opening + "walk north, shut a gate.", opening + "drop a hat, climb a tree."]
+    tasks = [solved(text) | {"workflows": [{"tools": [str(n)], "steps": []}]} for n, text in enumerate(texts)]
+    needs = Needs(query, [(task, 0.8) for task in tasks], {})
+    assert [needs.goes_like(task) for task in tasks] == [True, False, False]

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from emg_neo4j.workflows.phrases import Name, Phrase
+from emg_neo4j.graph.phrases import Name, Phrase
 
 # How well two names match. At SAME and above they are taken for one thing, as "fork" and "metal fork".
 SAME = 0.7
@@ -39,7 +39,7 @@ def readings(phrase: Phrase) -> tuple[tuple[Side, ...], ...]:
 @lru_cache(maxsize=65536)
 def likeness(wanted: Side, offered: Side) -> float:
     """1 for the same name, SAME or more for a shorter or longer one, less for another of its kind."""
-    head, ours, theirs = wanted[0], words_of(wanted), words_of(offered)
+    head, ours, theirs = wanted[0], words_in(wanted), words_in(offered)
     shared = len(theirs.intersection(head))
     if set(head).isdisjoint(offered[0]):
         return UNRELATED
@@ -77,7 +77,7 @@ def paired(wanted: Phrase, offered: Phrase) -> tuple[float, Pairing]:
 
 
 @lru_cache(maxsize=65536)
-def words_of(side: Side) -> frozenset[str]:
+def words_in(side: Side) -> frozenset[str]:
     return frozenset(word for name in side for word in name)
 
 

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
+from emg_neo4j.graph.phrases import phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.workflows.atlas import Atlas
-from emg_neo4j.workflows.clues import branch_for, clues_of
-from emg_neo4j.workflows.consensus import Consensus
-from emg_neo4j.workflows.follower import Follower
-from emg_neo4j.workflows.guesses import Guesses
-from emg_neo4j.workflows.menu import Candidates
-from emg_neo4j.workflows.orders import Orders
-from emg_neo4j.workflows.phrases import phrase_of
-from emg_neo4j.workflows.proposals import Proposer
-from emg_neo4j.workflows.scene import Scene
-from emg_neo4j.workflows.script import headline, script_of
+from emg_neo4j.suggestions.atlas import Atlas
+from emg_neo4j.suggestions.clues import branch_for, clues_of
+from emg_neo4j.suggestions.consensus import Consensus
+from emg_neo4j.suggestions.follower import Follower
+from emg_neo4j.suggestions.guesses import Guesses
+from emg_neo4j.suggestions.menu import Candidates
+from emg_neo4j.suggestions.orders import Orders
+from emg_neo4j.suggestions.proposals import Proposer
+from emg_neo4j.suggestions.scene import Scene
+from emg_neo4j.suggestions.script import headline, script_of
 
 _FOLLOWED = 20  # examples
 _VOTERS = 6

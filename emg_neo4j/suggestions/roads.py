@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
+from emg_neo4j.graph.phrases import Name, Phrase, phrase_of
 
 _OPPOSITES = (("north", "south"), ("east", "west"), ("up", "down"))
 

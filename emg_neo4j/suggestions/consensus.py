@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from emg_neo4j.workflows.atlas import Atlas
-from emg_neo4j.workflows.follower import Follower, Key
-from emg_neo4j.workflows.phrases import Name
-from emg_neo4j.workflows.script import Goal, Script
+from emg_neo4j.graph.phrases import Name
+from emg_neo4j.suggestions.atlas import Atlas
+from emg_neo4j.suggestions.follower import Follower, Key
+from emg_neo4j.suggestions.script import Goal, Script
 
 _OWN_SAY = 0.3  # an example's vote on where its own goal is, when all the examples together have 1
 _MOST_WISHES = 4

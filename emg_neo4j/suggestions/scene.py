@@ -5,10 +5,9 @@ from collections import Counter
 from functools import lru_cache
 from itertools import chain, groupby
 
+from emg_neo4j.graph.phrases import LINKS, LONGEST_RESULT, Name, Phrase, lines_of, vocabulary
+from emg_neo4j.suggestions.names import Side, words_in
 from emg_neo4j.wording import words
-from emg_neo4j.workflows.names import Side, words_of
-from emg_neo4j.workflows.phrases import LINKS, Name, Phrase
-from emg_neo4j.workflows.script import LONGEST_RESULT, lines_of, vocabulary
 
 _PIECE = re.compile(r"\w+(?:[-.'/@]\w+)*|[^\w\s]|\n")
 _LONGEST_NAME = 6
@@ -74,7 +73,7 @@ class Scene:
         self.visits, self.has_moved = Counter([self.here]), False
 
     def lines_with(self, side: Side) -> list[frozenset[str]]:
-        wanted = words_of(side[:1])
+        wanted = words_in(side[:1])
         return [line for line in self._lines.get(side[0][0], ()) if wanted <= line]
 
     def is_with_latest(self, side: Side) -> bool:

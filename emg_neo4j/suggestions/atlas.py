@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from emg_neo4j.graph.phrases import COMPASS, Name, Phrase, phrase_of, vocabulary
 from emg_neo4j.slots import SHARED_BY, is_identifier
-from emg_neo4j.workflows.names import holds, kind_of
-from emg_neo4j.workflows.phrases import COMPASS, Name, Phrase, phrase_of
-from emg_neo4j.workflows.roads import Roads
-from emg_neo4j.workflows.scene import Scene
-from emg_neo4j.workflows.script import Script, destination, headline, vocabulary
+from emg_neo4j.suggestions.names import holds, kind_of
+from emg_neo4j.suggestions.roads import Roads
+from emg_neo4j.suggestions.scene import Scene
+from emg_neo4j.suggestions.script import Script, destination, headline
 
 
 class Atlas:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.actions import CALL, SHELL
 from emg_neo4j.graph.observations import parse_structure
-from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.graph.runs import NormalStep, Run, per_run
 from emg_neo4j.wording import Span, Words, words
 
 LONGEST_VALUE = 80
@@ -66,16 +65,13 @@ class Ledger:
         return [step.action.arguments[name] for step in calls if name in step.action.arguments and (tool or step.valid)]
 
 
-_ledgers: WeakKeyDictionary[Run, Ledger] = WeakKeyDictionary()
-
-
+@per_run
 def ledger_of(run: Run) -> Ledger:
-    if (ledger := _ledgers.get(run)) is None:
-        ledger = _ledgers[run] = Ledger(run.task)
-        if any(step.action.tool for step in run.steps):
-            ledger.observe(run.steps[0].observation)
-            for step in run.steps[:_LONGEST_RUN]:
-                ledger.push(step)
+    ledger = Ledger(run.task)
+    if any(step.action.tool for step in run.steps):
+        ledger.observe(run.steps[0].observation)
+        for step in run.steps[:_LONGEST_RUN]:
+            ledger.push(step)
     return ledger
 
 

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from emg_neo4j.graph.runs import normalize_step
+from emg_neo4j.suggestions import Navigator
 from emg_neo4j.trajectory import Step, ToolCall
-from emg_neo4j.workflows import Navigator
 
 
 class Flat:
@@ -309,3 +309,46 @@ def test_it_opens_the_door_to_a_place_that_is_not_yet_on_offer(run_of):
     assert [each.action for each in navigator.suggest(["open door to attic", "open door to yard"])] == [
         "open door to yard"
     ]
+
+
+def test_it_does_what_the_last_observation_says_as_the_examples_did(run_of):
+    def example(first, second):
+        steps = [("read note", f"Next, {first}."), (first, f"Next, {second}."), (second, "Well done.")]
+        return run_of("Do as you are told.", *steps), 1.0
+
+    navigator = Navigator("Do as you are told.", None, [example("ring bell", "lift lid")])
+    push(navigator, "read note", "Next, wind the clock.")
+    candidates = ["ring bell", "wind clock", "lift lid", "fold map"]
+    assert navigator.suggest(candidates)[0].action == "wind clock"
+    push(navigator, "wind clock", "Next, fold the map.")
+    assert navigator.suggest(candidates)[0].action == "fold map"
+
+
+def test_it_follows_a_task_that_lists_its_steps_in_a_new_order(run_of):
+    wordings = {"take": "Fetch the {}.", "open": "See that the {} is ajar.", "eat": "Have a bite of the {}."}
+
+    def task(*commands):
+        return "Welcome, friend. " + " ".join(wordings[verb].format(thing) for verb, thing in map(str.split, commands))
+
+    courses = [
+        ("take key", "open box", "eat bun"),
+        ("open jar", "eat fig", "take cup"),
+        ("eat pie", "take hat", "open bag"),
+    ]
+    wanted = ("open tin", "take nut", "eat plum")
+    navigator = Navigator(task(*wanted), None, [(run_of(task(*course), *course), 0.8) for course in courses])
+    for command in wanted:
+        candidates = [f"{verb} {thing}" for verb in wordings for thing in ("nut", "plum", "tin")]
+        assert navigator.suggest(candidates)[0].action == command
+        push(navigator, command, "Done.")
+
+
+def test_it_goes_back_to_where_it_saw_the_thing_to_put_something_in(run_of):
+    task, hall, yard = "Put the ball in the tub.", "The hall. A tub is here. A way leads east.", "The yard. A ball."
+    steps = [("go east", yard), "take ball", ("go west", hall), "put ball in tub"]
+    navigator = Navigator(
+        task, "The loft. A tub is here. A way leads north.", [(run_of(task, *steps, opening=hall), 1)]
+    )
+    push(navigator, "go north", "The shed. A ball. A way leads south.")
+    push(navigator, "take ball", "Taken.")
+    assert navigator.suggest(["go south", "drop ball"])[0].action == "go south"

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.suggestions.calls import Caller
+from emg_neo4j.suggestions.pilot import Pilot
 from emg_neo4j.trajectory import Frozen, ToolCall
-from emg_neo4j.workflows.calls import Caller
-from emg_neo4j.workflows.pilot import Pilot
 
 # How many runs of the most similar tasks a navigator can use.
 EXAMPLES = 60

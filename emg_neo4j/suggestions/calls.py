@@ -13,9 +13,9 @@ from emg_neo4j.graph.actions import SHELL, normalize_action
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.slots import SHARED_BY, is_answer, is_private, placeholder
+from emg_neo4j.suggestions.ledger import LONGEST_VALUE, Ledger, ledger_of
 from emg_neo4j.trajectory import ToolCall
 from emg_neo4j.wording import counterpart, is_identifier, shape_of
-from emg_neo4j.workflows.ledger import LONGEST_VALUE, Ledger, ledger_of
 
 _FOLLOWED = 20  # examples
 _MOST_TOOLS = 4

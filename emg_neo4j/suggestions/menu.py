@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import Protocol
 
-from emg_neo4j.workflows.atlas import Atlas
-from emg_neo4j.workflows.names import UNRELATED, Side, kind_of, likeness, main_link, readings
-from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
-from emg_neo4j.workflows.scene import Scene
+from emg_neo4j.graph.phrases import Name, Phrase, phrase_of
+from emg_neo4j.suggestions.atlas import Atlas
+from emg_neo4j.suggestions.names import UNRELATED, Side, kind_of, likeness, main_link, readings
+from emg_neo4j.suggestions.scene import Scene
 
 _FEW = 6
 _NEAREST = 5  # names for one side

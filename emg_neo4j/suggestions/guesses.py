@@ -3,11 +3,11 @@
 from functools import cached_property
 from itertools import islice, product
 
+from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Name, Phrase, phrase_of
 from emg_neo4j.slots import is_answer, placeholder
-from emg_neo4j.workflows.atlas import Atlas
-from emg_neo4j.workflows.names import UNRELATED, kind_of, likeness, readings
-from emg_neo4j.workflows.phrases import COMPASS, SEARCHES, Name, Phrase, phrase_of
-from emg_neo4j.workflows.scene import Scene
+from emg_neo4j.suggestions.atlas import Atlas
+from emg_neo4j.suggestions.names import UNRELATED, kind_of, likeness, readings
+from emg_neo4j.suggestions.scene import Scene
 
 _NEAREST = 3  # names for one thing
 _MOST_STRANGERS = 12

@@ -3,13 +3,13 @@
 import math
 from functools import cached_property
 
+from emg_neo4j.graph.phrases import Name, Phrase, phrase_of, vocabulary
+from emg_neo4j.suggestions.bindings import Bindings
+from emg_neo4j.suggestions.clues import clues_of
+from emg_neo4j.suggestions.names import SAME, UNRELATED, Pairing, Side, likeness, paired, readings, words_in
+from emg_neo4j.suggestions.scene import Scene
+from emg_neo4j.suggestions.script import Goal, Script
 from emg_neo4j.wording import Span, Words, counterpart, words
-from emg_neo4j.workflows.bindings import Bindings
-from emg_neo4j.workflows.clues import clues_of
-from emg_neo4j.workflows.names import SAME, UNRELATED, Pairing, Side, likeness, paired, readings, words_of
-from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
-from emg_neo4j.workflows.scene import Scene
-from emg_neo4j.workflows.script import Goal, Script, vocabulary
 
 LOOKAHEAD = 10  # goals
 _MEMORY = 0.85  # how much of an example's past misfit still counts after a step
@@ -97,7 +97,7 @@ class Follower:
             return 0.0, [], ()
         for source, (ours, theirs) in zip(sources, pairing, strict=True):
             asked = self.asked(source[0]) if source[0] != goal.place or self._is_fixed(goal) else frozenset()
-            if likeness(ours, theirs) < SAME and not asked <= words_of(theirs):
+            if likeness(ours, theirs) < SAME and not asked <= words_in(theirs):
                 # A word that the task shares with a longer name, as "blue" with "blue wire", may be chance.
                 if asked.issuperset(ours[0]) or likeness(ours, theirs) == UNRELATED or len(asked) > 1:
                     return 0.0, [], ()

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from emg_neo4j.workflows.atlas import Atlas
-from emg_neo4j.workflows.consensus import Consensus
-from emg_neo4j.workflows.follower import LOOKAHEAD, Follower
-from emg_neo4j.workflows.menu import Menu
-from emg_neo4j.workflows.names import SAME, UNRELATED, Side, kind_of, likeness, readings, words_of
-from emg_neo4j.workflows.phrases import LINKS, Name, Phrase, phrase_of
-from emg_neo4j.workflows.scene import Scene
-from emg_neo4j.workflows.script import Goal
+from emg_neo4j.graph.phrases import LINKS, Name, Phrase, phrase_of
+from emg_neo4j.suggestions.atlas import Atlas
+from emg_neo4j.suggestions.consensus import Consensus
+from emg_neo4j.suggestions.follower import LOOKAHEAD, Follower
+from emg_neo4j.suggestions.menu import Menu
+from emg_neo4j.suggestions.names import SAME, UNRELATED, Side, kind_of, likeness, readings, words_in
+from emg_neo4j.suggestions.scene import Scene
+from emg_neo4j.suggestions.script import Goal
 
 # How far a proposal is trusted, when the goal itself counts 1.
 _TRAVEL, _SEARCH, _EXPLORE = 0.8, 0.2, 0.08
@@ -109,7 +109,7 @@ class Proposer:
         """How well another thing stands in: was it seen in a like sentence, and do examples use it so?"""
         line = tuple(word for word in follower.script.line_of(goal, source[0]) if word not in source[0])
         context = set(follower.bindings.name(line)) - LINKS
-        lines = (other - LINKS - words_of(offered[:1]) for other in self._scene.lines_with(offered))
+        lines = (other - LINKS - words_in(offered[:1]) for other in self._scene.lines_with(offered))
         alike = max((len(context & other) / (len(context | other) or 1) for other in lines), default=0)
         usual = len(self._consensus.objects[goal.phrase.verb].intersection(offered[0])) / len(offered[0])
         return 0.6 + 0.7 * alike + 0.4 * usual

@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import pairwise, product
 
+from emg_neo4j.graph.phrases import Name, Phrase, phrase_of
+from emg_neo4j.suggestions.names import SAME, Pairing, Side, holds, likeness, words_in
+from emg_neo4j.suggestions.script import Script
 from emg_neo4j.wording import Words, counterpart
-from emg_neo4j.workflows.names import SAME, Pairing, Side, holds, likeness, words_of
-from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
-from emg_neo4j.workflows.script import Script
 
 _LONGEST_KEY = 8
 
@@ -75,7 +75,7 @@ class Bindings:
     def is_taken(self, source: Side, offered: Side) -> bool:
         """Whether a live thing already stands for another thing of the example."""
         claims = (self._claims.get(pair) for name in offered for pair in _keys(name))
-        return any(claim and not words_of(source).issuperset(claim) for claim in claims)
+        return any(claim and not words_in(source).issuperset(claim) for claim in claims)
 
     def learn(self, sources: list[Side], pairing: Pairing) -> None:
         """Take in the sides of a goal, and what a live step had in their place."""
@@ -103,10 +103,10 @@ def _keys(name: Name) -> list[Name]:
 def _odd_names(source: Side, wanted: Side, offered: Side) -> tuple[Name, Name]:
     """The names in which two sides differ: "red wire" for "terminal 1 in red wire"."""
     pairs = zip(source, wanted, strict=True)
-    old = next((name for name, bound in pairs if not words_of(offered).issuperset(bound)), source[0])
-    new = next((name for name in offered if not words_of(wanted).issuperset(name)), offered[0])
+    old = next((name for name, bound in pairs if not words_in(offered).issuperset(bound)), source[0])
+    new = next((name for name in offered if not words_in(wanted).issuperset(name)), offered[0])
     # A word that the other side has in a name of its own is only worded differently.
-    ours, theirs = words_of(source).difference(old), words_of(offered).difference(new)
+    ours, theirs = words_in(source).difference(old), words_in(offered).difference(new)
     return tuple(word for word in old if word not in theirs), tuple(word for word in new if word not in ours)
 
 

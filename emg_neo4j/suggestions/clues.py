@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
+from emg_neo4j.graph.phrases import LONGEST_RESULT, lines_of
 from emg_neo4j.wording import Words
-from emg_neo4j.workflows.script import LONGEST_RESULT, lines_of
 
 Branch = TypeVar("Branch", bound=Hashable)
 

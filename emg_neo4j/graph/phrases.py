@@ -1,4 +1,4 @@
-"""A text action as an English command: a verb, and the things that it names."""
+"""A text action as an English command: a verb, and the things that it names. And a result as lines of such words."""
 
 import re
 from functools import cached_property, lru_cache
@@ -9,15 +9,18 @@ from emg_neo4j.wording import FUNCTION_WORDS
 
 Name = tuple[str, ...]  # the words of one thing, as ("flower", "pot", "2")
 
-LINKS = FUNCTION_WORDS | {"in/on"}
+LINKS = FUNCTION_WORDS - {"can"} | {"in/on"}  # in a command, a "can" is a thing
 COMPASS = frozenset({"north", "south", "east", "west"})
 SEARCHES = frozenset({"search", "lookup", "query", "type"})  # verbs that take free text
 LONGEST_PHRASE = 200
+LONGEST_RESULT = 6000  # characters of a result that are read
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _DIRECTION = re.compile(r"(?:north|south)?(?:east|west)?|up|down|left|right|forward|back")
 _MOVES = frozenset({"go", "goto", "walk", "travel", "navigate", "enter", "visit"})
 _LOOKS = frozenset({"look", "examine", "inspect", "inventory"})
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
+_TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
 _BRACKETED = re.compile(r"\s*(\w+) ?\[(.*)\]\s*", re.DOTALL)
 
 
@@ -71,3 +74,15 @@ def clears_the_way(phrase: Phrase, move: Phrase) -> bool:
         return False
     heading = move.words[-1] if move.words else move.verb
     return heading in phrase.words if move.is_directional else phrase.things[1:] == move.things
+
+
+@lru_cache(maxsize=4096)
+def lines_of(text: str) -> tuple[Name, ...]:
+    """The words of each line or sentence."""
+    lines = (_TOKEN.findall(line) for line in _SENTENCE_END.split(text[:LONGEST_RESULT].lower()))
+    return tuple(tuple(line) for line in lines if line)
+
+
+@lru_cache(maxsize=4096)
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(word for line in lines_of(text) for word in line)

@@ -1,23 +1,17 @@
 """An example run, prepared for following: its goals, where it reached them, and what it saw on the way."""
 
-import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import zip_longest
-from weakref import WeakKeyDictionary
 
 from emg_neo4j.graph.actions import SHELL
-from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.graph.phrases import COMPASS, LINKS, Name, Phrase, clears_the_way, lines_of, phrase_of, vocabulary
+from emg_neo4j.graph.runs import NormalStep, Run, per_run
+from emg_neo4j.suggestions.names import kind_of
 from emg_neo4j.wording import Span, Words, words
-from emg_neo4j.workflows.names import kind_of
-from emg_neo4j.workflows.phrases import COMPASS, LINKS, Name, Phrase, clears_the_way, phrase_of
 
-LONGEST_RESULT = 6000  # characters of a result that are read
 _LONGEST_RUN = 1000
 _LONGEST_LINE = 25  # words; a longer line lists things that have nothing to do with each other
 _LONGEST_LOOP = 3  # steps
-_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
-_TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,18 +33,6 @@ class Goal:
     moved: bool  # whether the run had to go somewhere for it
     loop: Loop | None = None
     told: tuple[Words, Span] | None = None  # where the observation before it spells the command out
-
-
-@lru_cache(maxsize=4096)
-def lines_of(text: str) -> tuple[Name, ...]:
-    """The words of each line or sentence."""
-    lines = (_TOKEN.findall(line) for line in _SENTENCE_END.split(text[:LONGEST_RESULT].lower()))
-    return tuple(tuple(line) for line in lines if line)
-
-
-@lru_cache(maxsize=4096)
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(word for line in lines_of(text) for word in line)
 
 
 def headline(text: str) -> Name:
@@ -155,13 +137,9 @@ class Script:
         }
 
 
-_scripts: WeakKeyDictionary[Run, Script] = WeakKeyDictionary()
-
-
+@per_run
 def script_of(run: Run) -> Script:
-    if (script := _scripts.get(run)) is None:
-        script = _scripts[run] = Script(run)
-    return script
+    return Script(run)
 
 
 def _peeks(phrase: Phrase) -> bool:

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from emg_neo4j.graph.phrases import Name, Phrase, lines_of, phrase_of
 from emg_neo4j.slots import SHARED_BY
-from emg_neo4j.workflows.phrases import Name, Phrase, phrase_of
-from emg_neo4j.workflows.script import Script, lines_of
+from emg_neo4j.suggestions.script import Script
 
 _IDLE = ""  # the verb of a sentence that calls for nothing
 _LISTED = 0.75  # of a run's steps, for its task to count as listing them
