@@ -42,7 +42,7 @@ class Recaller:
             raise InputError("max_tokens and strategies cannot be negative.")
         inquiry = self.inquiry(query, tools)
         way = way_for(inquiry)
-        if not way and len(inquiry.needs.voices) == NEIGHBOURS:
+        if not way and sum(score >= index.SIMILAR for _, score in inquiry.related) == NEIGHBOURS:
             inquiry = replace(inquiry, farther=self._related(inquiry.query, _FARTHER)[1])
             way = way_for(inquiry)
         return self.guidance(inquiry.related, items_for(inquiry, way, strategies), max_tokens)
@@ -50,14 +50,24 @@ class Recaller:
     def inquiry(self, query: Query, tools: Iterable[Any] | None = None) -> Inquiry:
         text = self._text(query)
         vague = is_vague(text) and (bool(text.strip()) or not isinstance(query, str))
-        state, related = self._related("" if vague else text, NEIGHBOURS)
+        state, found = self._related(text, NEIGHBOURS)
+        related = [] if vague else found
         if related and max(score for _, score in related) < index.SIMILAR:
             # Where tasks are all far apart, as questions are, a new one of their kind is no closer than this.
             vague = not isinstance(query, str)
             related = [] if vague else [(task, score) for task, score in related if not task["linked"]]
         in_harness = without_template(text, state.template) != text
         names = None if tools is None else frozenset({REPLY, *map(_tool_name, tools)})
-        return Inquiry(self.shelf.catalogue, self.shelf.weights, related, text, names, vague, in_harness)
+        return Inquiry(
+            self.shelf.catalogue,
+            self.shelf.weights,
+            related,
+            text,
+            names,
+            vague,
+            in_harness,
+            nearby=[task for task, _ in found],
+        )
 
     def guidance(self, related: Iterable[tuple[Row, float]], items: Iterable[Item], max_tokens: int) -> Guidance:
         text, served = within(items, max_tokens)

@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from emg_neo4j.graph.actions import CALL
+from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import NormalStep, Run, per_run
 from emg_neo4j.lessons.conditions import Clause
 from emg_neo4j.lessons.privacy import letters_of, personal_words, terms_in
 from emg_neo4j.lessons.situations import situations_of
-from emg_neo4j.lessons.topics import pattern_of, steps_by_topic
+from emg_neo4j.lessons.topics import pattern_of, program_in, steps_by_topic
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
 from emg_neo4j.trajectory import REPLY
@@ -124,11 +124,12 @@ class Cases:
 
     @cached_property
     def company(self) -> tuple[str, ...]:
-        """The other kinds of action that most runs with this one take. They tell one domain's tools from another's."""
+        """The other kinds of action that most runs with this one take. They tell one domain from another."""
+        if program_in(self.topic):
+            return (SHELL,)
         used = [steps_by_topic(run).keys() for run in self.runs.values() if self.topic in steps_by_topic(run)]
         counts = Counter(topic for topics in used for topic in topics if topic not in (self.topic, REPLY))
-        usual = (topic for topic, count in counts.items() if count >= _USUAL * len(used))
-        return tuple(sorted(usual)) if self.all and self.all[0].step.action.type == CALL else ()
+        return tuple(sorted(topic for topic, count in counts.items() if count >= _USUAL * len(used)))
 
     def among(self, cases: int) -> list[Case]:
         return [case for case, bit in zip(self.all, bin(cases)[:1:-1], strict=False) if bit == "1"]

@@ -13,7 +13,7 @@ from emg_neo4j.lessons.machine import is_of_machine
 from emg_neo4j.lessons.mistakes import argument_draft, omission_draft, risk_draft
 from emg_neo4j.lessons.privacy import is_common_name, words_of
 from emg_neo4j.lessons.refusals import refusal_draft
-from emg_neo4j.lessons.topics import is_phrase
+from emg_neo4j.lessons.topics import is_phrase, program_in
 from emg_neo4j.lessons.values import Finding, Lesson
 from emg_neo4j.slots import SHARED_BY
 
@@ -66,7 +66,7 @@ def lesson_text(lesson: Lesson, query: str) -> str:
 
 def _lesson(cases: Cases, draft: Draft) -> Lesson:
     first = draft.findings[0]
-    tasks, of_machine = cases.tasks_of(draft.findings), is_of_machine(first, cases)
+    tasks, of_machine = cases.tasks_of(draft.findings), is_of_machine(first)
     speculative = draft.speculative or all(finding.speculative for finding in draft.findings)
     if draft.rules or first.kind == "habit":
         hits = tasks if first.kind == "habit" else cases.tasks(cases.at(draft.findings) & covered(draft.rules))
@@ -117,6 +117,6 @@ def _fillers(cases: Cases) -> tuple[str, ...]:
 
 def _is_vocabulary(cases: Cases) -> bool:
     """The first word of a stray sentence, or the name of one task's script, is no kind of action."""
-    if not re.fullmatch(r"\w[\w .:/+-]*", cases.topic):
+    if not re.fullmatch(r"\w[\w .:/+-]*", program_in(cases.topic) or cases.topic):
         return False
     return not cases.all or cases.task_count >= SHARED_BY or any(is_common_name(case.step) for case in cases.all)

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.lessons.cases import Cases
 from emg_neo4j.lessons.drafts import Draft
-from emg_neo4j.lessons.topics import NOT_FOUND, TIMED_OUT
+from emg_neo4j.lessons.topics import NOT_FOUND, TIMED_OUT, program_in
 from emg_neo4j.lessons.values import Finding
 
 _WORDINGS = {
@@ -14,10 +13,9 @@ _WORDINGS = {
 }
 
 
-def is_of_machine(finding: Finding, cases: Cases) -> bool:
+def is_of_machine(finding: Finding) -> bool:
     """Whether a finding holds for any task that has this shell."""
-    step = None if finding.step is None else cases.runs[finding.run].steps[finding.step]
-    return finding.about in _WORDINGS and step is not None and step.action.type == SHELL
+    return finding.about in _WORDINGS and bool(program_in(finding.topic))
 
 
 def machine_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
@@ -25,4 +23,4 @@ def machine_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     wording = _WORDINGS.get(findings[0].about)
     if not wording or cases.tasks_of(findings) < max(2, cases.task_count / 10):
         return None
-    return Draft(wording.format(cases.topic), findings)
+    return Draft(wording.format(program_in(cases.topic)), findings)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from emg_neo4j.graph.actions import SHELL
 from emg_neo4j.graph.runs import NormalStep
-from emg_neo4j.lessons.topics import slots_of, topic_of
+from emg_neo4j.lessons.topics import name_of, slots_of
 from emg_neo4j.slots import is_private
 from emg_neo4j.wording import FUNCTION_WORDS
 
@@ -60,7 +60,7 @@ def is_term(value: str, field: str) -> bool:
 
 def is_common_name(step: NormalStep) -> bool:
     """Whether a step's topic is a kind of action, and not a script's name or a stray sentence's start."""
-    topic, written = topic_of(step.action), str(step.written)
+    topic, written = name_of(step.action), str(step.written)
     if step.action.type == SHELL:
         return topic.rstrip("0123456789").isalpha() and f"/{topic}" not in written
     return bool(step.action.tool) or step.valid or written.lstrip()[:1].islower()

@@ -14,7 +14,7 @@ from emg_neo4j.lessons.phrasing import listed, requirement
 from emg_neo4j.lessons.privacy import is_common_name, letters_of
 from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
 from emg_neo4j.lessons.signatures import MASK, in_common_words
-from emg_neo4j.lessons.topics import is_phrase, pattern_of, slots_of, topic_of
+from emg_neo4j.lessons.topics import is_phrase, name_of, pattern_of, slots_of, topic_of
 from emg_neo4j.lessons.values import Finding
 from emg_neo4j.slots import SHARED_BY
 from emg_neo4j.text import quoted
@@ -163,6 +163,6 @@ def _change(refused: NormalStep, accepted: NormalStep) -> str | None:
 def _stands_in(action: Action, refused: Action) -> bool:
     """Whether an action of another kind does the refused one's job, going by the values that it is given."""
     if refused.type == SHELL:
-        return str(refused.arguments).replace(topic_of(refused), topic_of(action)) == str(action.arguments)
+        return str(refused.arguments).replace(name_of(refused), name_of(action)) == str(action.arguments)
     old, new = list(slots_of(refused).values()), list(slots_of(action).values())
     return bool(old) and 2 * sum(values in old for values in new) > max(len(old), len(new))

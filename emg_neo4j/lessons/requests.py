@@ -9,10 +9,11 @@ from emg_neo4j.graph.profile import DEFAULT_PROFILE
 from emg_neo4j.lessons.privacy import letters_of
 from emg_neo4j.wording import FUNCTION_WORDS, words
 
+COUNTED = re.compile(r"\b(?:two|three|four|five|both) (\w+)", re.IGNORECASE)
+
 _STEM = 5  # letters
 # People use these for one another, so only the thing that is changed tells such tools apart.
 _CHANGES = frozenset({"adjus", "chang", "corre", "edit", "modif", "set", "switc", "updat", "upgra"})
-_COUNTS = frozenset({"two", "three", "four", "five", "both", "all"})
 
 
 def asks_for(task: str, topic: str) -> bool:
@@ -33,7 +34,8 @@ def qualities(task: str) -> frozenset[str]:
     """The words between a verb and its object in a short task, as in "serve a cold drink". Counts are none."""
     text = words(task)
     inner = zip(text.folded, text.folded[1:], text.folded[2:], strict=False) if text.is_short else ()
-    return frozenset(word for before, word, after in inner if text.content >= {before, word, after}) - _COUNTS
+    between = (trio for trio in inner if text.content.issuperset(trio))
+    return frozenset(word for _, word, after in between if word != "all" and not COUNTED.match(f"{word} {after}"))
 
 
 @lru_cache(maxsize=4096)

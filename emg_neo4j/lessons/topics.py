@@ -16,11 +16,17 @@ FIELD_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{0,39}\d?")
 NOT_FOUND = "not found"
 TIMED_OUT = "timed out"
 
+_PROMPT = "$ "
 _LONGEST_TOPIC = 64
 _PROGRAM = re.compile(r"[a-z]{2,20}\d?")
 
 
 def topic_of(action: Action) -> str:
+    """The kind of an action. A program's has a mark, since `find` in a shell is not the verb of a game."""
+    return f"{_PROMPT}{name_of(action)}" if action.type == SHELL else name_of(action)
+
+
+def name_of(action: Action) -> str:
     """The tool's name, the verb, or the program that a shell command runs."""
     if action.type == SHELL:
         texts = [value for _, value in sorted(action.arguments.items()) if isinstance(value, str)]
@@ -29,16 +35,21 @@ def topic_of(action: Action) -> str:
     return action.name[:_LONGEST_TOPIC]
 
 
+def program_in(topic: str) -> str:
+    """The program that a topic is about, or nothing if it is a tool or a verb."""
+    return topic.removeprefix(_PROMPT) if topic.startswith(_PROMPT) else ""
+
+
 def machine_faults(step: NormalStep) -> Iterator[tuple[str, str]]:
     """A topic and its fault, for a time limit and for each program that was not found, even if the rest ran."""
     if step.action.type != SHELL:
         return
     if not step.valid and TIMED_OUT in step.result:
-        yield SHELL, TIMED_OUT
+        yield _PROMPT + SHELL, TIMED_OUT
     for program in missing_programs(step.result):
         # A path, or a word from inside a script, is one task's own.
         if _PROGRAM.fullmatch(program) and program in str(step.written):
-            yield program, NOT_FOUND
+            yield _PROMPT + program, NOT_FOUND
 
 
 def topics_of(run: Run) -> set[str]:
@@ -75,7 +86,7 @@ def slots_of(action: Action) -> dict[str, list[Scalar]]:
 
 def pattern_of(step: NormalStep, target: str = "<target>", destination: str = "<destination>") -> str:
     """The action without its values: "take <target> from <destination>", or just the tool's name."""
-    action, topic = step.action, topic_of(step.action)
+    action, topic = step.action, name_of(step.action)
     if not is_phrase(action):
         return topic
     if str(step.written).rstrip().endswith("]"):

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import SHELL, Action
 from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.lessons import topic_of
 from emg_neo4j.lessons.privacy import is_common_name
+from emg_neo4j.lessons.topics import name_of
 from emg_neo4j.slots import is_answer
 from emg_neo4j.strategies.machine import END, START, Machine, Part, Sign, built_in, state_label, state_name
 from emg_neo4j.text import digest
@@ -81,7 +81,7 @@ def label_at(machine: Machine, state: str, step: NormalStep) -> str:
     """A state's label at a step. The name of a script, or the first word of a stray sentence, stays out of it."""
     if not machine.states[state].named or step.action.type == SHELL or not is_common_name(step):
         return state
-    name = topic_of(step.action)
+    name = name_of(step.action)
     return state_label(state, name if _NAME.fullmatch(name) else "")
 
 
@@ -89,7 +89,7 @@ def _parts(step: NormalStep) -> Iterator[tuple[Part, str, frozenset[Sign]]]:
     if step.thought:
         yield "thought", step.thought[:_READ], _THOUGHT
     action = step.action
-    text = topic_of(action)
+    text = name_of(action)
     if action.type == SHELL:
         text += " " + " ".join(str(value)[:_READ] for value in action.arguments.values())
     yield "action", text, _signs(action) if step.valid else _signs(action) | {"refused"}

@@ -1,6 +1,6 @@
 import pytest
 
-from emg_neo4j.guidance.selection.needs import Needs
+from emg_neo4j.guidance.selection.needs import Needs, domain_of
 from emg_neo4j.guidance.selection.tailoring import tailored
 from emg_neo4j.lessons import Lesson, asks_for
 
@@ -31,7 +31,7 @@ def test_a_task_with_the_same_procedure_outweighs_one_with_the_same_objects():
         (solved("oil some gear and put it in crate", "take", "oil", "put"), 0.9),
         (solved("weld some bolt and put it in bin", "take", "weld", "put"), 0.8),
     ]
-    needs = Needs("weld some gear and put it in crate", related, {})
+    needs = Needs("weld some gear and put it in crate", related, ["oil", "weld", "take", "put"])
     assert needs.topics.keys() == {"take", "weld", "put"}
     assert [voice.fits for voice in needs.voices] == [True, False]
 
@@ -57,7 +57,8 @@ def test_a_missing_full_stop_changes_nothing():
 def test_a_word_does_not_ask_for_another_domains_tool():
     parcels = Lesson(id="a", kind="habit", topic="return_parcel", text="", company=("get_parcel", "get_user"))
     related = [(solved("move my trip to Monday", "get_user", "get_trip", "update_trip"), 0.7)]
-    assert Needs("change my return trip", related, {"return_parcel": [parcels]}).ends == {"update_trip"}
+    domain = domain_of([task for task, _ in related], {"return_parcel": [parcels]})
+    assert Needs("change my return trip", related, domain).ends == {"update_trip"}
 
 
 @pytest.mark.parametrize(("score", "text"), [(0.55, "get_loan() → …"), (0.85, "get_loan() → renew_loan()")])

@@ -157,3 +157,10 @@ def test_what_was_seen_since_the_last_move_is_within_reach_and_a_closed_door_bar
     found = cautions(visit(21), learn(map(visit, range(20))))
     assert [bool(caution) for caution in found[3:]] == [True, False, True, False]
     assert found[5].reason.startswith("`go <target>` works only if <target> is not closed.")
+
+
+def test_a_games_verb_says_nothing_of_a_program_with_the_same_name():
+    games = [run(f"game {n}", True, say(f"find {PARTS[n]} 1", "Nothing happens.")) for n in range(4)]
+    lessons = learn([*games, run("job", True, call("bash", "a.py", command="find . -name a.py"))])
+    assert cautions(games[0], lessons)[0].kind == "refusal"
+    assert check(lessons, [], "bash", command="find src") is None

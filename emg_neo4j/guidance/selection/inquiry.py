@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from emg_neo4j.guidance.credit import credit_of
-from emg_neo4j.guidance.selection.needs import Needs
+from emg_neo4j.guidance.selection.needs import Needs, domain_of
 from emg_neo4j.guidance.shelf import Catalogue
 from emg_neo4j.guidance.values import Item, ItemKind
 from emg_neo4j.store.database import Row
@@ -25,10 +25,15 @@ class Inquiry:
     vague: bool = False
     in_harness: bool = False  # whether the task has the template that is wrapped round the stored ones
     farther: Sequence[tuple[Row, float]] = ()  # more of the related tasks, if the nearest had no workflow to give
+    nearby: Sequence[Row] = ()  # the nearest tasks, even if they are too far off to be related
+
+    @cached_property
+    def domain(self) -> set[str]:
+        return domain_of(self.nearby, self.catalogue.by_topic)
 
     @cached_property
     def needs(self) -> Needs:
-        return Needs(self.query, self.farther or self.related, self.catalogue.by_topic)
+        return Needs(self.query, self.farther or self.related, self.domain)
 
     def permits(self, item: str, tools: Iterable[str], restated: Iterable[str] = ()) -> bool:
         """Whether people's overrides, the agent's tools and feedback let an item be served."""

@@ -10,7 +10,7 @@ from emg_neo4j.lessons import Lesson, lesson_text, only_looks
 _PLACES = 4
 _LEAST = 0.15  # of the best lesson's score
 _TRAP = 0.35  # of the say, behind a lesson on an action that the task does not need
-_ROUTINE = 0.3  # how much a lesson on a call that only looks counts: its refusal costs little
+_ROUTINE = 0.3  # how much a lesson on a look-up counts if it cannot say when it applies
 _GENERAL = 0.5  # the relevance of a lesson that no similar task speaks for
 
 
@@ -18,7 +18,7 @@ def lessons_for(inquiry: Inquiry, shown: frozenset[str]) -> list[Item]:
     """Less those that a workflow, in which these tools are `shown`, has told."""
     lessons = inquiry.catalogue.lessons
     scores = {
-        item: relevance * lesson.confidence * (_ROUTINE if lesson.company and only_looks(lesson.topic) else 1)
+        item: relevance * lesson.confidence * (_ROUTINE if only_looks(lesson.topic) and not lesson.conditions else 1)
         for item, relevance in _relevance(inquiry).items()
         if inquiry.permits(item, (lesson := lessons[item]).tools)
         and not (lesson.kind in ("habit", "omission") and shown.issuperset(lesson.tools))
@@ -48,9 +48,10 @@ def _relevance(inquiry: Inquiry) -> dict[str, float]:
     relevance = {lesson.id: _GENERAL for lesson in universal if lesson.of_machine and has_shell}
     if inquiry.needs.voices or (inquiry.vague and inquiry.needs.ends):
         return relevance | _by_need(inquiry)
-    topics = {topic for task, _ in inquiry.related for topic in task["topics"] or ()}
-    others = (lesson for lesson in universal if not lesson.of_machine)
-    return relevance | {lesson.id: _GENERAL for lesson in others if inquiry.vague or lesson.topic in topics}
+    topics = (
+        inquiry.domain if inquiry.vague else {topic for task, _ in inquiry.related for topic in task["topics"] or ()}
+    )
+    return relevance | {lesson.id: _GENERAL for lesson in universal if lesson.topic in topics}
 
 
 def _by_need(inquiry: Inquiry) -> dict[str, float]:

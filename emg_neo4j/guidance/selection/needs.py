@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from emg_neo4j.lessons import Lesson, asks_for, only_looks, qualities
+from emg_neo4j.graph.actions import SHELL
+from emg_neo4j.lessons import COUNTED, Lesson, asks_for, only_looks, qualities
 from emg_neo4j.similarity.index import SIMILAR
 from emg_neo4j.slots import SHARED_BY, fill
 from emg_neo4j.store.database import Row
@@ -45,10 +46,16 @@ def say_of(offers: Iterable[Offer]) -> float:
 class Needs:
     """`named` are the actions that the task asks for, and `ends` those of them that change something."""
 
-    def __init__(self, query: str, related: Sequence[tuple[Row, float]], by_topic: Mapping[str, list[Lesson]]) -> None:
+    def __init__(self, query: str, related: Sequence[tuple[Row, float]], domain: Iterable[str]) -> None:
         self._query = query
-        self._similar = [(task, score) for task, score in related if score >= SIMILAR]
-        self.named = frozenset(topic for topic in _domain(related, by_topic) if asks_for(query, topic))
+        # What it takes to bring two things misleads a task that wants one.
+        wants_one = words(query).is_short and not COUNTED.search(query)
+        self._similar = [
+            (task, score)
+            for task, score in related
+            if score >= SIMILAR and not (wants_one and words(task["text"]).is_short and COUNTED.search(task["text"]))
+        ]
+        self.named = frozenset(topic for topic in domain if asks_for(query, topic))
         self.ends = frozenset(topic for topic in self.named if not only_looks(topic))
         self.voices = self._voices()
         self.unwanted = self._unwanted()
@@ -115,15 +122,16 @@ class Needs:
         return likely | dict.fromkeys(sorted(self.named), 1.0)
 
 
-def _domain(related: Sequence[tuple[Row, float]], by_topic: Mapping[str, list[Lesson]]) -> set[str]:
+def domain_of(nearby: Sequence[Row], by_topic: Mapping[str, list[Lesson]]) -> set[str]:
     """The actions that a task can mean. In a memory of several domains, a "return flight" is no `return_order`."""
-    near = {topic for task, _ in related[:_NEAREST] for topic in _topics_of(task)}
+    near = {topic for task in nearby[:_NEAREST] for topic in _topics_of(task)}
+    near.update(SHELL for task in nearby[:_NEAREST] if task.get("shells"))
 
     def belongs(topic: str) -> bool:
         company = by_topic[topic][0].company if topic in by_topic else ()
         return not (near and company) or 2 * len(near.intersection(company)) > len(company)
 
-    return near | set(filter(belongs, {*by_topic, *(topic for task, _ in related for topic in _topics_of(task))}))
+    return near | set(filter(belongs, {*by_topic, *(topic for task in nearby for topic in _topics_of(task))}))
 
 
 def _topics_of(task: Row) -> Sequence[str]:

@@ -17,11 +17,13 @@ def strategies_for(inquiry: Inquiry, told: set[str]) -> list[Item]:
     nothing = chances.pop(NO_GUIDANCE)
     rewarded = raised(routes, routes_for(replace(inquiry, weights={}))) if inquiry.weights else ()
     ranked = sorted(chances, key=lambda item: (-round(chances[item], 9), -nodes[item]["confidence"], item))
-    likely = (item for item in ranked if chances[item] > nothing)
-    fitting = [item for item in likely if item in rewarded or _suits(nodes[item], inquiry.needs)]
-    news = [item for item in fitting if item in rewarded or nodes[item]["topic"] not in told]
+    likely = [item for item in ranked if chances[item] > nothing]
+    needs = inquiry.needs
+    suited = [item for item in likely if item in rewarded or _suits(nodes[item], needs)]
+    news = [item for item in suited if item in rewarded or nodes[item]["topic"] not in told]
     # With none served, feedback could never find one that helps.
-    return [strategy_item(inquiry, item, chances[item]) for item in news or fitting[:1]]
+    at_least = suited or ([] if needs.ends else likely)
+    return [strategy_item(inquiry, item, chances[item]) for item in news or at_least[:1]]
 
 
 def routes_for(inquiry: Inquiry) -> list[Route]:
@@ -42,5 +44,6 @@ def strategy_item(inquiry: Inquiry, strategy: str, probability: float) -> Item:
 
 
 def _suits(strategy: Row, needs: Needs) -> bool:
-    is_needless = strategy["topic"] and strategy["if_needed"] and needs.ends and strategy["topic"] not in needs.topics
+    topic = strategy["topic"]
+    is_needless = topic and strategy["if_needed"] and needs.voices and topic not in needs.topics
     return not is_needless and needs.unwanted.isdisjoint(strategy["tools"])

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from emg_neo4j.lessons import Lesson, only_looks
+from emg_neo4j.lessons import COUNTED, Lesson, only_looks
 from emg_neo4j.store.database import Row
 from emg_neo4j.workflows import Workflow, workflow_text
 from emg_neo4j.workflows.outline import is_call, tool_of
 
 # An agent uses these when it feels the need, so they are no steps of a procedure.
 _SCRATCH = re.compile(r"think|calculat(?:e|or)")
-_LAST_SLOT = re.compile(r" (\w+|in/on) (<\w+[^<>]*>)$")
-_COUNTED = re.compile(r"\b(?:two|three|four|five|both) (\w+)", re.IGNORECASE)
+_LAST_SLOT = re.compile(r" (\w+|in/on) (<\w+[^<>]*>|(?<=from )\w+)$")
 
 
 def tailored(
@@ -25,10 +24,10 @@ def tailored(
         text = workflow_text(_with(workflow, steps[: max(ends, default=None)]), source_task, query)
         # Look-ups alone are only how a task starts.
         return text if ends or not text or text.endswith("…") else f"{text} → …"
-    alike = query if _COUNTED.search(source_task) else _COUNTED.sub(r"\1", query)
+    alike = query if COUNTED.search(source_task) else COUNTED.sub(r"\1", query)
     text = workflow_text(_with(workflow, _placed(steps, by_topic)), source_task, alike)
     # An outline has a stretch of steps once, however often runs took it.
-    counted = [thing for thing in _COUNTED.findall(query) if f" {thing} " in text]
+    counted = [thing for thing in COUNTED.findall(query) if f" {thing} " in text]
     return f"{text}, then the same for the other {counted[0]}" if counted else text
 
 
@@ -43,8 +42,9 @@ def _placed(steps: list[str], by_topic: Mapping[str, list[Lesson]]) -> list[str]
             continue
         link, old = last.groups()
         means = next((lesson.means for lesson in by_topic.get(tool_of(step), ()) if lesson.means), "")
-        # A thing does not usually lie where it is to end up.
-        by_luck = link == "from" and "@" in old and steps[-1] != step and steps[-1].endswith(old)
+        # A thing need not lie where it did in other tasks, nor where it is to end up.
+        ends_there = "@" in old and steps[-1] != step and steps[-1].endswith(old)
+        by_luck = link == "from" and (ends_there or "<" not in old)
         if not (by_luck or (means and "@" not in old)):
             continue
         new = "<place>" if by_luck else means
