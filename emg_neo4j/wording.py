@@ -18,7 +18,9 @@ _DETERMINERS = frozenset({"a", "an", "the", "some", "my", "your"})
 _WORD = re.compile(r"(?:[#$/~]|(?<!\w)-(?=\d))?\w+(?:[-./@'+:]\w+)*|[.,;:?!()\n]")
 _IDENTIFIER = re.compile(r"\d{3}|[^\W\d]\d|\d[^\W\d]|[@/#]|_\d|[^\W\d]\.\w")
 _MARKS = frozenset([*".,;:?!()\n", ""])
-_BREAKS = FUNCTION_WORDS | _MARKS
+# What people put round a request, and that is no part of it.
+_FRAMING = frozenset({"goal", "hello", "hey", "hi", "job", "kindly", "like", "need", "now", "task", "thanks", "want"})
+_BREAKS = FUNCTION_WORDS | _MARKS | _FRAMING
 
 _LONGEST_TEXT = 20_000
 _LONGEST_PHRASE = 5

@@ -105,7 +105,8 @@ class Recaller:
             return []
         self.embedding.check(state)
         own = without_template(text, state.template)
-        return self.shelf.index.search(state, self.embedding.of_query(own), own, count)
+        known = self.shelf.index.vector_of(state, own)
+        return self.shelf.index.search(state, self.embedding.of_query(own) if known is None else known, own, count)
 
 
 def _tool_name(tool: Any) -> str:

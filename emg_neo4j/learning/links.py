@@ -8,6 +8,7 @@ from emg_neo4j.similarity.index import LINKS, SIMILAR, Links
 from emg_neo4j.similarity.template import SAMPLE, template_of, without_template
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import Transaction
+from emg_neo4j.text import digest
 
 _ALL = 2**62
 
@@ -31,12 +32,10 @@ def embed_tasks(learner: Learner) -> None:
         rows = []
         if teaching := [task for task in tasks if task["teaches"]]:
             learner.embedding.check(learner.state)
-            vectors = learner.embedding.of(
-                [without_template(task["text"], learner.state.template) for task in teaching]
-            )
+            texts = [without_template(task["text"], learner.state.template) for task in teaching]
             rows = [
-                {"id": task["id"], "embedding": vector.tobytes()}
-                for task, vector in zip(teaching, vectors, strict=True)
+                {"id": task["id"], "embedding": vector.tobytes(), "embedded": digest(text)}
+                for task, text, vector in zip(teaching, texts, learner.embedding.of(texts), strict=True)
             ]
         learner.write(
             partial(_set_embeddings, learner, rows, [task["id"] for task in tasks if task["embedded"]]), batch

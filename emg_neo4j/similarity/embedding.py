@@ -1,23 +1,14 @@
 """Texts to small integer vectors, whose products are exact and so the same on every machine."""
 
-import os
-import threading
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-import platformdirs
 from numpy.typing import ArrayLike, NDArray
 
 from emg_neo4j.errors import InputError, ModelError
 from emg_neo4j.store.namespace import State
-from emg_neo4j.text import excerpt
-
-if TYPE_CHECKING:
-    from fastembed import TextEmbedding
 
 # Takes a list of texts, and gives a vector for each.
 Embedder = Callable[[list[str]], ArrayLike]
@@ -25,12 +16,9 @@ Vectors = NDArray[np.int8]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
-_BATCH_TOKENS = 512
-_LONGEST_TEXT = 1300  # characters: about the 256 tokens that the model was made for
 _CACHED_QUERIES = 1024
 # Two embedders are the same if they agree on this text. Names would not tell two functions apart.
 _PROBE = "Find the order, check that it was delivered, and put a clean mug on the desk."
-_loading = threading.Lock()
 
 
 class Embedding:
@@ -55,7 +43,7 @@ class Embedding:
 
     def wrote(self, state: State) -> bool:
         """Whether the namespace's vectors, if it has any, are this embedder's."""
-        if not state.probe or state.probe == self.probe:
+        if not state.probe or self.name == state.embedder == MODEL or state.probe == self.probe:
             return True
         ours, theirs = (np.frombuffer(probe, np.int8).astype(float) for probe in (self.probe, state.probe))
         return len(ours) == len(theirs) and ours @ theirs >= 0.99 * np.linalg.norm(ours) * np.linalg.norm(theirs)
@@ -76,40 +64,6 @@ def quantized(vectors: NDArray[np.floating]) -> Vectors:
 
 
 def default_embedder(texts: list[str]) -> list[NDArray[Any]]:
-    with _loading:
-        model = _model()
-    texts = [text[:_LONGEST_TEXT] for text in texts]
-    if len(texts) == 1:
-        return list(model.embed(texts))
-    # Only texts of one length share a batch: padding costs time, and would make a vector depend on its batch.
-    by_length = defaultdict(list)
-    for text in texts:
-        by_length[model.token_count(text)].append(text)
+    from emg_neo4j.similarity.model import embed
 
-    def embedded(length: int) -> list[tuple[str, NDArray[Any]]]:
-        vectors = model.embed(by_length[length], batch_size=max(1, _BATCH_TOKENS // length))
-        return list(zip(by_length[length], vectors, strict=True))
-
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        found = dict(pair for pairs in threads.map(embedded, sorted(by_length, reverse=True)) for pair in pairs)
-    return [found[text] for text in texts]
-
-
-@cache
-def _model() -> "TextEmbedding":
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
-
-    if all(model["model"] != MODEL for model in TextEmbedding.list_supported_models()):
-        TextEmbedding.add_custom_model(
-            MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), dim=384, model_file="onnx/model.onnx"
-        )
-    folder = platformdirs.user_cache_path("emg-neo4j", appauthor=False) / "models"
-    try:
-        # More threads spin while they wait, and take the cores that Neo4j needs: the slowest recalls get slower.
-        return TextEmbedding(MODEL, cache_dir=str(folder), threads=1)
-    except Exception as error:  # its downloaders raise many kinds, with no common base
-        raise ModelError(
-            f"The embedding model {MODEL} could not be loaded into {folder} ({excerpt(str(error), 120)}): "
-            "check the network, or set HF_ENDPOINT to a mirror."
-        ) from error
+    return embed(MODEL, texts)

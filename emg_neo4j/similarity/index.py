@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from emg_neo4j.similarity.conversation import overlaps, word_hashes
 from emg_neo4j.similarity.embedding import Vectors
 from emg_neo4j.store.namespace import Namespace, State
+from emg_neo4j.text import digest
 
 LINKS = 5  # SIMILAR_TO relationships from each task
 SIMILAR = 0.5  # the least score of a similar task
@@ -92,23 +93,25 @@ class TaskIndex:
         self._epoch, self._revision = epoch, 0
         self._texts, self._openings = _Table(), _Table()
         self._words: dict[str, bytes] = {}
+        self._rows_by_text: dict[str, int] = {}  # by the digest of the text that was embedded
         # The score of each task's last link. It may lag behind another learner's, which only costs time.
         self._cutoffs = np.zeros(0, np.float32)
 
     def _sync(self, state: State) -> None:
         if state.epoch != self._epoch:
             self._reset(state.epoch)
-        properties = ["embedding", "opening", "words", "cutoff"]
+        properties = ["embedding", "embedded", "opening", "words", "cutoff"]
         for nodes in self._space.changes("vectors", properties, self._revision, state.vectors):
             self._take(nodes)
         self._revision = max(self._revision, state.vectors)
 
     def _take(self, nodes: Sequence[list[Any]]) -> None:
         cutoffs = {}
-        for task, embedding, opening, words, cutoff in nodes:
+        for task, embedding, text, opening, words, cutoff in nodes:
             if embedding:
                 self._texts.put(task, embedding)
-                cutoffs[self._texts.rows[task]] = cutoff or SIMILAR
+                row = self._rows_by_text[text] = self._texts.rows[task]
+                cutoffs[row] = cutoff or SIMILAR
             if opening:
                 self._openings.put(task, opening)
                 self._words[task] = words
@@ -118,6 +121,13 @@ class TaskIndex:
             table.rescale(node[0] for node in nodes)
         self._cutoffs = np.pad(self._cutoffs, (0, len(self._texts.ids) - len(self._cutoffs)))
         self._cutoffs[list(cutoffs)] = list(cutoffs.values())
+
+    def vector_of(self, state: State, text: str) -> Vectors | None:
+        """The vector of a text that a stored task has too. Agents meet the same task again and again."""
+        with self._lock:
+            self._sync(state)
+            row = self._rows_by_text.get(digest(text))
+            return None if row is None else self._texts.vectors([row])[0]
 
     def search(self, state: State, vector: Vectors, text: str, count: int) -> list[Near]:
         """The tasks that are at least related to a text, best first."""

@@ -11,6 +11,8 @@ from emg_neo4j.lessons import only_looks, qualities
 from emg_neo4j.store.database import Row
 from emg_neo4j.workflows.outline import is_call
 
+_TRIED = 8  # tasks that went one way
+
 
 class Way(NamedTuple):
     item: Item
@@ -29,7 +31,7 @@ def way_for(inquiry: Inquiry) -> Way | None:
     for ends in sorted(
         ways, key=lambda ends: (-len(ends & needs.ends), len(ends & needs.unwanted), -say_of(ways[ends]))
     ):
-        for task, node, _ in ways[ends]:
+        for task, node, _ in ways[ends][:_TRIED]:
             if text := tailored(node, task["text"], inquiry.query, inquiry.catalogue.by_topic, needs.is_sure_of):
                 solved = [offer.task["exemplar"] for offer in ways[ends] if offer.task["exemplar"]]
                 runs = solved or [other["exemplar"] for other, _ in inquiry.related if other["exemplar"]]
