@@ -66,6 +66,7 @@ def configuration(release: str, bolt_port: int, http_port: int) -> str:
         "server.memory.pagecache.size": _size("EMG_NEO4J_PAGE_CACHE", "2g"),
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",  # only backups and clusters need old logs
+        "internal.cypher.use_parameter_size": "false",  # or each query is planned again for each size of batch
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or a stop takes 10 s
     }
     lines = (f"{name}={value}\n" for name, value in settings.items())
