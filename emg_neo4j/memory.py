@@ -207,10 +207,7 @@ class Memory:
         """Delete runs, and remove or work out again all that was derived from them."""
         ids = forgetting.runs_to_forget(self._space, run, task, metadata, everything)
         if not dry_run:
-            with self._learner(progress) as learner:
-                (forgetting.forget_everything if everything else forgetting.forget_runs)(learner, ids)
-                learn(learner, self._strategies)
-                forgetting.forget_wordings(learner)
+            self._forget(ids, progress, everything)
         return forgetting.Forgotten(runs=tuple(ids), dry_run=dry_run)
 
     def drop(self) -> None:
@@ -242,10 +239,9 @@ class Memory:
 
     def import_archive(self, path: str | PathLike[str], *, progress: Progress = silent) -> IngestReport:
         """Add what `export_archive` wrote, and learn from it."""
-        report, forgotten = archive.read_archive(self._space, Path(path), self._redactor, progress)
-        with self._learner(progress) as learner:
-            forgetting.forget_runs(learner, forgotten)
-            learn(learner, self._strategies)
+        forget = partial(self._forget, progress=progress)
+        report = archive.read_archive(self._space, Path(path), self._redactor, forget, progress)
+        self.learn(progress=progress)
         return report
 
     def stats(self) -> inspection.Stats:
@@ -258,6 +254,12 @@ class Memory:
     def comparisons(self, *, limit: int = 200, correction: str | None = None) -> list[Comparison]:
         """Stored corrections, each with its two runs."""
         return list(inspection.comparisons(self._space, limit, correction))
+
+    def _forget(self, ids: list[str], progress: Progress, everything: bool = False) -> None:
+        with self._learner(progress) as learner:
+            (forgetting.forget_everything if everything else forgetting.forget_runs)(learner, ids)
+            learn(learner, self._strategies)
+            forgetting.forget_wordings(learner)
 
     def _episode(self, journal: Journal) -> Episode:
         episode = Episode(journal, self._recaller, partial(self.ingest, pending=True))

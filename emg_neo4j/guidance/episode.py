@@ -86,7 +86,8 @@ class Episode:
                 _tell(self._navigator, event)
         if candidates is not None:
             # Candidates are what the environment allows now, which it knows better than any lesson.
-            return self._navigator.suggest([action_of(each) for each in candidates], limit)
+            actions = [each if isinstance(each, str) else action_of(each) for each in candidates]
+            return self._navigator.suggest(actions, limit)
         return sorted(self._navigator.suggest(None, limit), key=lambda each: self._will_be_refused(each.action))
 
     def record(

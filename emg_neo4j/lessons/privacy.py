@@ -22,6 +22,7 @@ _FIELD = re.compile(r"""\b(\w+)["']? ?[:=] ?["']?([^\W\d][^"',\n]{0,80})""")
 _TERM = re.compile(r"[A-Za-z][a-z]+(?:[ _-][a-z]+){0,2}|[A-Z]{2,}(?:_[A-Z]+){0,2}")
 _QUOTED_TERM = re.compile(r'"([a-z_]{3,30})"')
 
+_LONGEST_VALUE = 200  # characters of a name or an address that are read
 _LETTERS = re.compile(r"[^\W\d_]+")
 # The words that any program's errors are made of.
 COMMON_WORDS = FUNCTION_WORDS | frozenset(
@@ -87,7 +88,7 @@ def personal_words(steps: Iterable[NormalStep]) -> set[str]:
     for step in steps:
         if step.action.tool:
             slots = slots_of(step.action).items()
-            values += (str(value) for slot, held in slots if names_person(slot) for value in held)
+            values += (str(value)[:_LONGEST_VALUE] for slot, held in slots if names_person(slot) for value in held)
         if step.valid and (":" in step.result or "=" in step.result):
             values += (value for name, value in _FIELD.findall(step.result, 0, 600) if names_person(name))
     return set(letters_of(" ".join(values))) - COMMON_WORDS

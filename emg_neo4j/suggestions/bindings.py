@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise, product
 
-from emg_neo4j.graph.phrases import Name, Phrase, phrase_of
+from emg_neo4j.graph.phrases import LINKS, Name, Phrase, phrase_of
 from emg_neo4j.suggestions.names import SAME, Pairing, Side, holds, likeness, words_in
 from emg_neo4j.suggestions.script import Script
 from emg_neo4j.wording import Words, counterpart
@@ -32,6 +32,7 @@ class Bindings:
         self._values = dict(self._from_task)
         self._claims: dict[Name, Name] = {}  # pairs of live words, and the example's thing that has them
         self._phrases: dict[tuple[Phrase, Name, Name], Phrase] = {}
+        self._beside: dict[tuple[Name, Name], frozenset[str]] = {}
         source, live = script.task.content, task.content
         source -= {word for name in self.choices for word in name}
         live -= {word for choices in self.choices.values() for name in choices for word in name}
@@ -67,6 +68,12 @@ class Bindings:
             self._phrases[key] = phrase_of(phrase.text(tuple(word for part in parts for word in part)))
         return self._phrases[key]
 
+    def beside(self, line: Name, thing: Name) -> frozenset[str]:
+        """The live run's words for what else a line of the example says."""
+        if (line, thing) not in self._beside:
+            self._beside[line, thing] = frozenset(self.name(tuple(word for word in line if word not in thing))) - LINKS
+        return self._beside[line, thing]
+
     def asked(self, thing: Name) -> frozenset[str]:
         """The words of the live task that a thing of the example stands for."""
         found = (value for key, value in self._from_task.items() if holds(thing, key))
@@ -74,6 +81,8 @@ class Bindings:
 
     def is_taken(self, source: Side, offered: Side) -> bool:
         """Whether a live thing already stands for another thing of the example."""
+        if not self._claims:
+            return False
         claims = (self._claims.get(pair) for name in offered for pair in _keys(name))
         return any(claim and not words_in(source).issuperset(claim) for claim in claims)
 
@@ -87,7 +96,7 @@ class Bindings:
             key, value = _difference(*_odd_names(source, wanted, offered))
             if key and value and key not in self._from_task:
                 self._values[key] = value
-                self._phrases = {}
+                self._phrases, self._beside = {}, {}
                 for pair in _keys(value):
                     self._claim(key, pair)
 

@@ -1,7 +1,7 @@
 """What one example proposes next: its goal if that is open, else the way to it, a search, or the next goal."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from emg_neo4j.graph.phrases import LINKS, Name, Phrase, phrase_of
 from emg_neo4j.suggestions.atlas import Atlas
@@ -26,7 +26,8 @@ class Proposer:
 
     def __init__(self, menu: Menu, scene: Scene, atlas: Atlas, consensus: Consensus) -> None:
         self._menu, self._scene, self._atlas, self._consensus = menu, scene, atlas, consensus
-        self._ways: dict[Name, Phrase | None] = {}
+        self._toward = cache(self._way_to)
+        self._lines_about = cache(self._words_beside)
 
     def proposals(self, follower: Follower) -> dict[Phrase, float]:
         found: dict[Phrase, float] = {}
@@ -107,12 +108,14 @@ class Proposer:
 
     def _suitability(self, follower: Follower, goal: Goal, source: Side, offered: Side) -> float:
         """How well another thing stands in: was it seen in a like sentence, and do examples use it so?"""
-        line = tuple(word for word in follower.script.line_of(goal, source[0]) if word not in source[0])
-        context = set(follower.bindings.name(line)) - LINKS
-        lines = (other - LINKS - words_in(offered[:1]) for other in self._scene.lines_with(offered))
+        context = follower.bindings.beside(follower.script.line_of(goal, source[0]), source[0])
+        lines = self._lines_about(offered[:1])
         alike = max((len(context & other) / (len(context | other) or 1) for other in lines), default=0)
         usual = len(self._consensus.objects[goal.phrase.verb].intersection(offered[0])) / len(offered[0])
         return 0.6 + 0.7 * alike + 0.4 * usual
+
+    def _words_beside(self, side: Side) -> set[frozenset[str]]:
+        return {line - LINKS - words_in(side) for line in self._scene.lines_with(side)}
 
     def _leaving(self, way: Phrase, confidence: float) -> Iterator[tuple[Phrase, float]]:
         """A move on, though a place that was just reached is first opened up."""
@@ -165,10 +168,8 @@ class Proposer:
                 moves[move] = place
         return moves
 
-    def _toward(self, place: Name) -> Phrase | None:
-        if place not in self._ways:
-            self._ways[place] = self._atlas.toward(place, self._moves, self._scene)
-        return self._ways[place]
+    def _way_to(self, place: Name) -> Phrase | None:
+        return self._atlas.toward(place, self._moves, self._scene)
 
     def _moving(self, move: Phrase, confidence: float) -> Iterator[tuple[Phrase, float]]:
         opener = self._atlas.openers.get(move)

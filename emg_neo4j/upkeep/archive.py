@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -66,11 +66,11 @@ def write_archive(space: Namespace, file: TextIO) -> dict[str, int]:
 
 
 def read_archive(
-    space: Namespace, path: Path, redactor: Redactor, progress: Progress
-) -> tuple[IngestReport, list[str]]:
+    space: Namespace, path: Path, redactor: Redactor, forget: Callable[[list[str]], None], progress: Progress
+) -> IngestReport:
     """Add an archive to the namespace, once all of it has been checked. Doing so twice changes nothing.
 
-    Also returns the runs here that the archive says were forgotten.
+    `forget` gets the runs here that the archive says were forgotten, before any conflict can end the import.
     """
     with _opened(path) as file:
         # The runs may not fit in memory, so they are only checked now, and read again below.
@@ -85,8 +85,10 @@ def read_archive(
             for start in range(0, len(parts[kind]), _BATCH):
                 nodes = [_node(kind, part.model_dump(), redactor) for part in parts[kind][start : start + _BATCH]]
                 forgotten += space.write(partial(_add, kind, nodes))
+        if forgotten:
+            forget(forgotten)
         runs = (_prepared(part, profile, redactor, space) for kind, part in lines_of(file, path) if kind == "run")
-        return store_runs(space, runs, progress=progress), forgotten
+        return store_runs(space, runs, progress=progress)
 
 
 @contextmanager

@@ -89,3 +89,14 @@ def test_an_export_that_fails_leaves_the_last_one(open_memory, tmp_path):
     with pytest.raises(StoreError):
         open_memory(database="absent").export_archive(path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["last night"]
+
+
+def test_an_import_that_ends_in_a_conflict_still_forgets_what_the_archive_says_was_forgotten(open_memory, tmp_path):
+    source, target = open_memory(), open_memory()
+    for memory, tool in ((source, "return_order"), (target, "cancel_order")):
+        memory.ingest([shop.run(1, tool, True, run_id="differs"), shop.run(2, "return_order", True, run_id="gone")])
+    source.forget(run="gone")
+    source.export_archive(tmp_path / "all.jsonl")
+    with pytest.raises(InputError):
+        target.import_archive(tmp_path / "all.jsonl")
+    assert [run.run_id for run in target.export()] == ["differs"]
