@@ -9,6 +9,11 @@ from emg_neo4j.cli import options
 from emg_neo4j.cli.output import emit, showing_progress, table
 from emg_neo4j.text import plural
 
+_NO_REFUSALS = (
+    "No step was read as refused. If some were, list how their results start under `refusals` in a --profile, "
+    'or mark them "valid": false.'
+)
+
 
 def evaluate(
     paths: options.Logs,
@@ -41,8 +46,9 @@ def evaluate(
         )
         for each in result.figures.values()
     ]
+    hint = [] if result.figures["refusal_recall"].cases else ["", _NO_REFUSALS]
     summary = f"{plural(result.runs, 'run')} of {plural(result.tasks, 'task')}, in {result.folds} folds by task."
-    emit(as_json, result, summary, "", *table([("", "Memory", "", "Baseline", ""), *rows]))
+    emit(as_json, result, summary, "", *table([("", "Memory", "", "Baseline", ""), *rows]), *hint)
 
 
 def _percent(share: float | None) -> str:

@@ -14,7 +14,7 @@ from emg_neo4j.text import digest
 from emg_neo4j.trajectory import REPLY, Frozen, ToolCall
 
 # Raise this when any label changes: stores then rebuild their graphs from the runs.
-NORMALIZATION_VERSION = 1
+NORMALIZATION_VERSION = 2
 
 CALL = "call"
 SHELL = "shell"

@@ -18,6 +18,10 @@ LONGEST_RESULT = 6000  # characters of a result that are read
 _ARTICLES = frozenset({"a", "an", "the"})
 _DIRECTION = re.compile(r"(?:north|south)?(?:east|west)?|up|down|left|right|forward|back")
 _MOVES = frozenset({"go", "goto", "walk", "travel", "navigate", "enter", "visit"})
+# Any other verb that is followed by "to" and one thing is a move too, as in "drive to depot".
+_ADDRESSING = frozenset(
+    {"add", "connect", "listen", "point", "reply", "respond", "say", "set", "speak", "talk", "write"}
+)
 _LOOKS = frozenset({"look", "examine", "inspect", "inventory"})
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
 _TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
@@ -45,7 +49,8 @@ class Phrase(str):
         self.things: tuple[Name, ...] = tuple(part for link, part in self.parts if not link)
         heading = self.words[0] if len(self.words) == 1 and self.verb in {*_MOVES, "move"} else self.verb
         self.is_directional = bool(heading and len(self.words) <= 1 and _DIRECTION.fullmatch(heading))
-        self.is_move = self.is_directional or (self.verb in _MOVES and bool(self.things))
+        heads_for = self.words[:1] == ("to",) and len(self.things) == 1 and self.verb not in _ADDRESSING
+        self.is_move = self.is_directional or heads_for or (self.verb in _MOVES and bool(self.things))
         self.is_look = self.verb in _LOOKS
         self.content = frozenset(word for thing in self.things for word in thing)
 

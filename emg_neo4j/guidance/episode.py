@@ -9,6 +9,7 @@ from pydantic import Field
 
 from emg_neo4j.errors import InputError, LimitError, NotFoundError
 from emg_neo4j.graph.runs import NormalStep, Run, normalize_step
+from emg_neo4j.guidance.heeding import heeding
 from emg_neo4j.guidance.recall import Recaller
 from emg_neo4j.guidance.values import Guidance
 from emg_neo4j.lessons import Caution, Watch
@@ -18,6 +19,8 @@ from emg_neo4j.suggestions import Navigator, Suggestion
 from emg_neo4j.trajectory import Fields, Frozen, Name, Step, Text, ToolCall, Trajectory, validated
 
 ActionLike = str | ToolCall | Mapping[str, Any]
+
+_CHECKED = 6  # suggestions, so that another can take the place of the best
 
 
 class Journal(Frozen):
@@ -84,11 +87,10 @@ class Episode:
             self._navigator = Navigator(self._journal.task, self._journal.observation, examples, self._profile)
             for event in self._seen:
                 _tell(self._navigator, event)
-        if candidates is not None:
-            # Candidates are what the environment allows now, which it knows better than any lesson.
-            actions = [each if isinstance(each, str) else action_of(each) for each in candidates]
-            return self._navigator.suggest(actions, limit)
-        return sorted(self._navigator.suggest(None, limit), key=lambda each: self._will_be_refused(each.action))
+        actions = None if candidates is None else [c if isinstance(c, str) else action_of(c) for c in candidates]
+        found = self._navigator.suggest(actions, max(limit, _CHECKED))
+        lessons = self._recaller.shelf.catalogue.lessons
+        return heeding(found, self.check, lessons, self._profile, are_listed=candidates is not None)[: max(limit, 0)]
 
     def record(
         self,
@@ -158,10 +160,6 @@ class Episode:
 
     def _query(self, turns: int | None = None) -> str:
         return " ".join(dict.fromkeys([self._journal.task, *self._turns[:turns]]))
-
-    def _will_be_refused(self, action: str | ToolCall) -> bool:
-        caution = self.check(action)
-        return caution is not None and caution.kind == "refusal"
 
     def _steps(self) -> list[Step]:
         """The steps as a log of the same conversation reads: a user's message is the result of the reply before it."""

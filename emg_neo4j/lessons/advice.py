@@ -7,7 +7,7 @@ from emg_neo4j.corrections import Correction, KeyEdit
 from emg_neo4j.graph.actions import CALL, SHELL, command_of
 from emg_neo4j.graph.phrases import phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.lessons.findings import edit_findings, trusted_edits
+from emg_neo4j.lessons.findings import edit_findings, substitute, trusted_edits
 from emg_neo4j.lessons.privacy import is_common_name
 from emg_neo4j.lessons.requests import only_looks
 from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, kind_of, pattern_of, topic_of
@@ -57,7 +57,8 @@ def _told(edit: KeyEdit, failed: Run, successful: Run) -> _Told | None:
         return None
     task = failed.task
     if edit.kind == "missing" and theirs:
-        return _missing(theirs, failed)
+        other = substitute(failed, successful, edit.successful_step or 0)
+        return _missing(theirs, failed) if other is None else _replaced(failed.steps[other], theirs, task)
     if edit.kind == "extra" and ours:
         return _extra(ours, failed, successful)
     # Without its objects, a loop says only that the run was stuck.

@@ -45,6 +45,7 @@ _ODDS: dict[str, tuple[float | None, float | None]] = {
     "followed by": (None, 1),
     "showing the word": (2, 3),
     "one with": (3, 1.5),
+    "one where": (1.5, 2.5),
     "one that was given": (1.5, 0.4),
     "taken from": (None, 0),
     "of the form": (None, 0.5),

@@ -31,7 +31,7 @@ _DRAFTERS: dict[str, Callable[[Cases, Sequence[Finding]], Draft | None]] = {
 _SPECULATIVE_WEIGHT = 0.75
 _FROM_TASK = 0.9
 _SLOT = re.compile(r"<\w+>")
-_TOOL_IN_CONDITION = re.compile(r"(?:last|earlier|previous|by|from|given to|<\w+> of) `([^`]+)`")
+_TOOL_IN_CONDITION = re.compile(r"(?:last|earlier|previous|by|from|given to|where|<\w+> of) `([^`]+)`")
 
 
 def derive_lessons(topic: str, runs: Sequence[Run], findings: Sequence[Finding]) -> list[Lesson]:

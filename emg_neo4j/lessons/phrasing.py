@@ -24,6 +24,7 @@ _WORDINGS = [
         r"no \2 followed your last \1",
     ),
     (r"(.+) is showing the word (.+)", r"\1 says \2", r"\1 does not say \2"),
+    (r".+ is one where (.+) said (.+)", r"the result of \1 said \2", r"the result of \1 did not say \2"),
     (r".+ is one with (.+) of (.+)", r"you have done \1 on \2", r"you have not done \1 on \2"),
     (
         r"(.+) is one that was given to (.+) earlier",

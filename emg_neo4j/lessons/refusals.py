@@ -12,6 +12,7 @@ from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
 from emg_neo4j.lessons.machine import machine_draft
 from emg_neo4j.lessons.phrasing import listed, requirement
 from emg_neo4j.lessons.privacy import is_common_name, letters_of
+from emg_neo4j.lessons.requests import only_looks
 from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
 from emg_neo4j.lessons.signatures import MASK, in_common_words
 from emg_neo4j.lessons.topics import is_phrase, name_of, pattern_of, slots_of, topic_of
@@ -59,7 +60,7 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
     elif rules and not good:
         text = f"`{cases.pattern}` was refused{answer} every time. Find another way."
     else:
-        text = f"`{cases.pattern}` can be refused{answer}."
+        text = f"`{cases.pattern}` can be refused{answer}" + ("" if answer.endswith('."') else ".")
     # Different causes have different cures, so one recovery would mislead.
     if recovery and len(rules) < 2 and not _follows_from(rules, recovery):
         return Draft(f"{text} What worked: {recovery.text}.", findings, rules, covered(rules) & good, [recovery.tool])
@@ -136,7 +137,9 @@ def _recovery(case: Case) -> Recovery | None:
     first = [step for step in steps[:index] if is_common_name(step)]
     if not first:
         return None
-    return Recovery(f"`{pattern_of(first[-1])}` first, then the same action again", topic_of(first[-1].action))
+    target = "<target>" if first[-1].action.target == refused.target else MASK
+    pattern = pattern_of(first[-1], target, MASK)
+    return Recovery(f"`{pattern}` first, then the same action again", topic_of(first[-1].action))
 
 
 def _change(refused: NormalStep, accepted: NormalStep) -> str | None:
@@ -164,5 +167,7 @@ def _stands_in(action: Action, refused: Action) -> bool:
     """Whether an action of another kind does the refused one's job, going by the values that it is given."""
     if refused.type == SHELL:
         return str(refused.arguments).replace(name_of(refused), name_of(action)) == str(action.arguments)
+    if only_looks(topic_of(action)) and not only_looks(topic_of(refused)):
+        return False
     old, new = list(slots_of(refused).values()), list(slots_of(action).values())
     return bool(old) and 2 * sum(values in old for values in new) > max(len(old), len(new))

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import normalize_action
+from emg_neo4j.graph.phrases import phrase_of
 from emg_neo4j.graph.profile import DEFAULT_PROFILE
 from emg_neo4j.lessons.privacy import letters_of
 from emg_neo4j.wording import FUNCTION_WORDS, words
@@ -26,7 +27,8 @@ def asks_for(task: str, topic: str) -> bool:
 @lru_cache(maxsize=4096)
 def only_looks(topic: str) -> bool:
     """Whether its name shows an action to be a look-up or a move, which is a means and never a task's end."""
-    return odds_from_name(normalize_action(topic.partition(" ")[0], DEFAULT_PROFILE)) < 0
+    verb = normalize_action(topic.partition(" ")[0], DEFAULT_PROFILE)
+    return odds_from_name(verb) < 0 or (" " in topic and phrase_of(f"{topic} place").is_move)
 
 
 @lru_cache(maxsize=4096)

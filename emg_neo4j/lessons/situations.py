@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
-from emg_neo4j.graph.phrases import COMPASS, Phrase, lines_of, phrase_of
+from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Phrase, lines_of, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run, per_run
 from emg_neo4j.lessons.privacy import is_personal, words_of
 from emg_neo4j.lessons.records import Records, comparable
@@ -88,6 +88,7 @@ class History:
             return
         if len(self._past) < _MOST_VALUES:
             self._past |= {f"one with `{topic}` of {sort}" for sort in _sort_of(action.target, topic)}
+            self._past |= {f'one where `{topic}` said "{state}"' for _, state in _descriptions(step.result[:_SHORT])}
         if is_phrase(action):
             self._forget_what_changed(phrase_of(str(step.written)))
         self._see(step.result)
@@ -114,7 +115,8 @@ class History:
         if is_phrase(action):
             if preposition := action.arguments.get("preposition"):
                 facts.add(f'worded with "{preposition}"')
-            for slot, (value,) in slots.items():
+            # What is searched for need not have been seen.
+            for slot, (value,) in slots.items() if topic not in SEARCHES else ():
                 situation[slot] = frozenset(self._of_name(str(value), topic))
             # Where the agent is, and what it has picked up or made on the way.
             situation[PAST] = self._past

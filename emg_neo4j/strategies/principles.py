@@ -184,7 +184,8 @@ def principle_of(tally: Tally, machine: Machine, lessons: Sequence[Lesson], leas
         return "too little evidence"
     if counts["lost"] or counts["even"] + counts["doubted"] > counts["plain"]:
         return "its effect cannot be told apart from its tasks being easy"
-    if machine.state(tally.then).passing or not words_for(machine, tally.then, "do"):
+    is_more_of_the_same = action_name(tally.then) and action_name(tally.then) == action_name(tally.after)
+    if machine.state(tally.then).passing or is_more_of_the_same or not words_for(machine, tally.then, "do"):
         return "it is routine"
     return Principle(tally, machine, "successes", "plain", 0, lessons)
 

@@ -18,7 +18,8 @@ from emg_neo4j.trajectory import ToolCall
 from emg_neo4j.wording import counterpart, is_identifier, shape_of
 
 _FOLLOWED = 20  # examples
-_MOST_TOOLS = 4
+_MOST_TOOLS = 6
+_WEIGHED = 12  # values of one field, among which the one that was asked for is sought
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
 _UNFILLED, _REPEATED = 0.4, 0.2  # what is left of the vote for a call with no known argument, or one made before
@@ -99,7 +100,9 @@ class Caller:
             options = live.used(name)
         else:
             origin = example.origins.get(str(value), name)
-            options = [*told, *live.fields.get(origin, ()), *live.fields.get(name, ())]
+            listed = list(dict.fromkeys([*live.fields.get(origin, ()), *live.fields.get(name, ())]))
+            nearest = sorted(listed[:_WEIGHED], key=live.asked_for, reverse=True) if len(listed) > 1 else listed
+            options = [*told, *nearest, *listed[_WEIGHED:]]
         # A tool with one argument is usually called for one record after another.
         spent = live.used(name, tool) if len(example.calls[number].action.arguments) == 1 else []
         shape = shape_of(value) if isinstance(value, str) and is_identifier(value) else None

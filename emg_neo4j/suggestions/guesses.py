@@ -63,7 +63,10 @@ class Guesses:
 
     def written(self, phrase: Phrase) -> str:
         spelling = self._scene.spelling
-        return phrase.text(tuple(w if w.isalpha() else spelling.get(w, w) for w in phrase.words))
+        # A word in a sentence may have had its capital only from standing first.
+        return phrase.text(
+            tuple(w if w.isalpha() and not phrase.bracketed else spelling.get(w, w) for w in phrase.words)
+        )
 
     def blank(self, wanted: Phrase) -> Phrase | None:
         """The command with placeholders for the things that this run cannot supply."""

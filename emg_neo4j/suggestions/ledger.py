@@ -25,17 +25,19 @@ class Ledger:
         self.texts: list[Words] = [words(task)]
         self.fields: dict[str, dict[Any, None]] = {}
         self.origins: dict[str, str] = {}  # the field in which each value first came
+        self._records: dict[str, dict[str, Any]] = {}  # the object in which each value first came
         self._mentions: dict[str, tuple[Words, Span] | None] = {}
 
     def observe(self, text: str, field: str = "") -> None:
         if (structure := parse_structure(text)) is not None:
-            leaves = list(islice(_leaves(structure, field), _MOST_FIELDS))
+            leaves = list(islice(_leaves(structure, field, {}), _MOST_FIELDS))
         elif field and len(text.split()) == 1:
-            leaves = [(field, text.strip())]
+            leaves = [(field, text.strip(), {})]
         else:
             leaves = []
             self.texts += [words(text)] if text.strip() and words(text) not in self.texts else []
-        for name, value in leaves:
+        for name, value, record in leaves:
+            self._records.setdefault(str(value), record)
             self.origins.setdefault(str(value), name)
             self.fields.setdefault(name, {})[value] = None
 
@@ -59,6 +61,11 @@ class Ledger:
             self._mentions[value] = next(((text, span) for text, span in spans if span), None)
         return self._mentions[value]
 
+    def asked_for(self, value: object) -> int:
+        """How many of the other values in a value's record the task or the user has named."""
+        others = (other for other in self._records.get(str(value), {}).values() if isinstance(other, str))
+        return sum(any(text.find(other) for text in self.texts) for other in others if len(other) <= LONGEST_VALUE)
+
     def used(self, name: str, tool: str | None = None) -> list[Any]:
         """The values that an argument has had, the latest first."""
         calls = (step for step in reversed(self.calls) if tool is None or step.action.tool == tool)
@@ -75,12 +82,13 @@ def ledger_of(run: Run) -> Ledger:
     return ledger
 
 
-def _leaves(value: Any, name: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
+def _leaves(value: Any, name: str, record: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    """Each plain value, after its field's name and before the object that holds it."""
     if isinstance(value, dict) and depth < _DEEPEST:
         for key, item in value.items():
-            yield from _leaves(item, key, depth + 1)
+            yield from _leaves(item, key, value, depth + 1)
     elif isinstance(value, list) and depth < _DEEPEST:
         for item in value:
-            yield from _leaves(item, name, depth + 1)
+            yield from _leaves(item, name, record, depth + 1)
     elif isinstance(value, str | int | float) and len(str(value)) <= LONGEST_VALUE:
-        yield name, value
+        yield name, value, record

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-from emg_neo4j.graph.actions import SHELL, command_of
+from emg_neo4j.corrections.effects import odds_from_name
+from emg_neo4j.graph.actions import SHELL, Action, command_of
 from emg_neo4j.graph.phrases import SEARCHES, Name, clears_the_way, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
@@ -119,7 +120,10 @@ def _templates(step: NormalStep, run: Run) -> Iterator[str]:
         elif phrase.verb in SEARCHES:
             yield phrase.text((slot(step.action.target, run.task, "query"),))
         elif phrase.bracketed:
-            yield phrase.text((slot(step.written.partition("[")[2].rstrip()[:-1], run.task),))
+            label = step.written.partition("[")[2].rstrip()[:-1]
+            # A label that starts with a verb is a button's, as "Buy Now", and its capitals make no name of it.
+            is_button = odds_from_name(Action(type=label.partition(" ")[0].lower())) != 0
+            yield phrase.text((slot(label.lower() if is_button else label, run.task),))
         elif len(phrase.words) <= _LONGEST_COMMAND:
             yield _sentence(step.written, run.task)
 
@@ -154,8 +158,17 @@ def _sentence(action: str, task: str) -> str:
         # The phrase is in lower case. A name keeps its capitals, and so stays private.
         written = re.search(re.escape(kind), action, re.IGNORECASE) if not action.islower() else None
         value = written[0] if written else kind
-        parts.append(placeholder(role) if _is_a_choice(value, task) else slot(value, task, role))
+        parts.append(placeholder(role) if _is_a_choice(value, task) else _thing(value, task, role))
     return " ".join(parts)
+
+
+def _thing(name: str, task: str, role: str) -> str:
+    """A slot for a name, or two if the task gives only its first word, as "tin" of "tin ore"."""
+    first, _, kind = name.partition(" ")
+    text = words(task)
+    if kind.isalpha() and text.find(first) and not text.find(kind):
+        return f"{slot(first, task, role)} {slot(kind, task, 'kind')}"
+    return slot(name, task, role)
 
 
 def _is_a_choice(value: str, task: str) -> bool:

@@ -103,7 +103,7 @@ def test_observations_keep_dates_and_counts():
 
 def test_labels_are_pinned_to_the_version():
     """If this fails, stored graphs no longer match: raise NORMALIZATION_VERSION, and pin the new labels."""
-    assert NORMALIZATION_VERSION == 1
+    assert NORMALIZATION_VERSION == 2
     assert INIT.label == 0
     assert label("take mug 1 from shelf 2") == 3097363554535794
     assert label(call("get_order", id="#W12")) == 518487038214736

@@ -182,3 +182,15 @@ def test_an_override_reaches_an_episode_that_is_running_in_another_client(taught
     while (caution := episode.check(CANCEL)) and caution.lesson == lesson:
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+@pytest.mark.parametrize("status", ["shipped", "pending"])
+def test_suggest_does_not_recommend_what_check_warns_against(open_memory, status):
+    memory = open_memory()
+    allowed = [shop.run(number, "cancel_order", True, status="pending") for number in range(20, 50)]
+    memory.ingest([*shop.history(15), *allowed])
+    memory.learn()
+    episode = memory.episode(shop.task_text(99))
+    for step in shop.lookups(99, status):
+        episode.record(step["action"], step["result"])
+    assert episode.suggest()[0].action.name == {"shipped": "return_order", "pending": "cancel_order"}[status]

@@ -122,3 +122,16 @@ def test_a_change_that_only_says_ok_still_updates_the_record():
     record = loan(901, reserved=True)
     released = call("update_loan", "ok", loan_id=record["loan_id"], reserved=False)
     assert check(lessons, [look_up(record), released], "renew_loan", loan_id=record["loan_id"]) is None
+
+
+def test_one_verb_in_place_of_another_is_a_risk_under_the_state_that_an_earlier_result_told():
+    def attempts(number):
+        state, task = ["brittle", "supple"][number % 2], f"make blade {number}"
+        start = [say("smelt ore", f"You gain an ingot. It is {state}."), say("hammer ingot")]
+        yield run(task, state == "supple", *start, say("quench blade"), say("sell blade"))
+        yield from [run(task, True, *start, say("anneal blade"), say("sell blade"))] * (state == "brittle")
+
+    lessons = learn(each for number in range(16) for each in attempts(number))
+    (lesson,) = of_kind("risk", lessons)
+    assert lesson.text.startswith('Avoid `quench <target>` when the result of `smelt` said "brittle"')
+    assert of_kind("omission", lessons) == []

@@ -95,7 +95,7 @@ def test_slots_are_filled_from_the_new_task():
 
     (lesson,) = of_kind("refusal", learn(map(fetch, range(9))))
     assert lesson_text(lesson, "bring a valve").startswith("`grab valve` works only if you have seen valve.")
-    assert "`search <target>` first" in lesson_text(lesson, "bring a valve")
+    assert "`search …` first" in lesson_text(lesson, "bring a valve")
     assert lesson_text(lesson, "bring a valve or a gear") == lesson.text
 
 

@@ -352,3 +352,14 @@ def test_it_goes_back_to_where_it_saw_the_thing_to_put_something_in(run_of):
     push(navigator, "go north", "The shed. A ball. A way leads south.")
     push(navigator, "take ball", "Taken.")
     assert navigator.suggest(["go south", "drop ball"])[0].action == "go south"
+
+
+def test_of_several_records_the_one_that_the_task_names_supplies_the_argument(run_of):
+    def fees(*kinds):
+        return json.dumps([{"fee_id": f"F-{len(kind)}00", "kind": kind} for kind in kinds])
+
+    listing, waiving = ToolCall(name="list_fees"), ToolCall(name="waive", arguments={"fee_id": "F-400"})
+    example = run_of("Waive the wire fee.", (listing, fees("wire", "overdraft")), waiving)
+    navigator = Navigator("Waive the overdraft fee.", None, [(example, 0.9)])
+    push(navigator, listing, fees("wire", "overdraft"))
+    assert navigator.suggest()[0].action.arguments == {"fee_id": "F-900"}

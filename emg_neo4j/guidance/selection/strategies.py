@@ -20,7 +20,7 @@ def strategies_for(inquiry: Inquiry, told: set[str]) -> list[Item]:
     likely = [item for item in ranked if chances[item] > nothing]
     needs = inquiry.needs
     suited = [item for item in likely if item in rewarded or _suits(nodes[item], needs)]
-    news = [item for item in suited if item in rewarded or nodes[item]["topic"] not in told]
+    news = [item for item in suited if item in rewarded or nodes[item].get("topic") not in told]
     # With none served, feedback could never find one that helps.
     at_least = suited or ([] if needs.ends else likely)
     return [strategy_item(inquiry, item, chances[item]) for item in news or at_least[:1]]
@@ -44,6 +44,6 @@ def strategy_item(inquiry: Inquiry, strategy: str, probability: float) -> Item:
 
 
 def _suits(strategy: Row, needs: Needs) -> bool:
-    topic = strategy["topic"]
+    topic = strategy.get("topic")
     is_needless = topic and strategy["if_needed"] and needs.voices and topic not in needs.topics
     return not is_needless and needs.unwanted.isdisjoint(strategy["tools"])

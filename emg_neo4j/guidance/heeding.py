@@ -1,0 +1,42 @@
+"""Keeping `suggest` from recommending what `check` would warn against."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from emg_neo4j.graph.actions import normalize_action
+from emg_neo4j.graph.profile import Profile
+from emg_neo4j.lessons import Caution, Lesson, topic_of
+from emg_neo4j.suggestions import Suggestion
+from emg_neo4j.trajectory import ToolCall
+
+_KEPT = 0.001  # of a cautioned suggestion's score
+
+
+def heeding(
+    suggestions: Sequence[Suggestion],
+    check: Callable[[str | ToolCall], Caution | None],
+    lessons: Mapping[str, Lesson],
+    profile: Profile,
+    *,
+    are_listed: bool,
+) -> list[Suggestion]:
+    """The suggestions, best first. One that would be refused passes its score to the action that must come first."""
+    cautions = [_heeded(check(each.action), each.action, are_listed) for each in suggestions]
+    if not any(cautions):
+        return list(suggestions)
+    passed: dict[str, float] = {}
+    for each, caution in zip(suggestions, cautions, strict=True):
+        if caution and caution.kind == "refusal" and (lesson := lessons.get(caution.lesson or "")):
+            passed = dict.fromkeys(lesson.tools[1:], each.score) | passed
+    rescored = []
+    for each, caution in zip(suggestions, cautions, strict=True):
+        gained = passed.pop(topic_of(normalize_action(each.action, profile)), 0) if not caution else 0
+        score = each.score * _KEPT if caution else min(1, each.score + gained)
+        rescored.append(each.model_copy(update={"score": round(score, 9)}))
+    return sorted(rescored, key=lambda each: -each.score)
+
+
+def _heeded(caution: Caution | None, action: str | ToolCall, is_listed: bool) -> Caution | None:
+    """A game knows better than any lesson what it allows now, and waiting in one is a loop by design."""
+    if caution and isinstance(action, str) and (caution.kind == "loop" or (is_listed and caution.kind == "refusal")):
+        return None
+    return caution
