@@ -6,7 +6,7 @@ from itertools import islice, product
 from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Name, Phrase, phrase_of
 from emg_neo4j.slots import is_answer, placeholder
 from emg_neo4j.suggestions.atlas import Atlas
-from emg_neo4j.suggestions.names import UNRELATED, kind_of, likeness, readings
+from emg_neo4j.suggestions.names import UNRELATED, kind_of, likeness, main_link, readings
 from emg_neo4j.suggestions.scene import Scene
 
 _NEAREST = 3  # names for one thing
@@ -51,7 +51,9 @@ class Guesses:
             return False
         if wanted.verb in SEARCHES:
             return self._scene.task.find(" ".join(wanted.words)) is not None
-        return all(self.shows(side[0]) for side in readings(wanted)[0])
+        # What a thing is to be made into is not there yet.
+        sides = readings(wanted)[0][: 1 if main_link(wanted) == " into " else None]
+        return all(self.shows(side[0]) for side in sides)
 
     def shows(self, thing: Name) -> bool:
         scene = self._scene
@@ -62,11 +64,14 @@ class Guesses:
         return kind_of(thing) == thing and all(word in seen for word in thing)
 
     def written(self, phrase: Phrase) -> str:
-        spelling = self._scene.spelling
-        # A word in a sentence may have had its capital only from standing first.
-        return phrase.text(
-            tuple(w if w.isalpha() and not phrase.bracketed else spelling.get(w, w) for w in phrase.words)
-        )
+        scene = self._scene
+
+        def spelled(word: str) -> str:
+            # Elsewhere than in a label or in the task, a word may have had its capital only from standing first.
+            is_own = phrase.bracketed or not word.isalpha() or scene.task.places.get(word, [0])[0] > 1
+            return scene.spelling.get(word, word) if is_own else word
+
+        return phrase.text(tuple(map(spelled, phrase.words)))
 
     def blank(self, wanted: Phrase) -> Phrase | None:
         """The command with placeholders for the things that this run cannot supply."""

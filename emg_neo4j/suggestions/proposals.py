@@ -75,6 +75,8 @@ class Proposer:
     def _matches(self, follower: Follower, goal: Goal, *, exact: bool) -> list[tuple[Phrase, float]]:
         """The open commands that may do for a goal, best first. With `exact`, no other thing stands in."""
         wanted, scene = follower.wanted(goal), self._scene
+        if wanted in scene.refused and follower.demands[goal]:
+            return []  # What the task names is to be found elsewhere, and nothing stands in for it.
         is_offered = self._menu.offers(wanted) and wanted not in scene.refused
         is_companion = follower.script.goes_with_the_last(goal) and not follower.demands[goal]
         if is_offered and not is_companion and follower.fit(goal, wanted)[0] > 0.99:

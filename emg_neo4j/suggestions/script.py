@@ -127,13 +127,10 @@ class Script:
                     whole.update([run] if len(run) == len(name) else [])
                 start += len(run) or 1
         # The "orange" of "orange wire" is not the task's if it tells the task's "orange box" from another box.
-        longer = {word for run in found if len(run) > 1 for word in run}
         return {
             run: spans
             for run, spans in found.items()
-            if run in whole
-            or len(run) > 1
-            or not (run[0] in longer or self.task.has_rival((spans[0][0], spans[0][1] + 1)))
+            if run in whole or len(run) > 1 or not self.task.has_rival((spans[0][0], spans[0][1] + 1))
         }
 
 
