@@ -19,10 +19,14 @@ def heeding(
     *,
     are_listed: bool,
 ) -> list[Suggestion]:
-    """The suggestions, best first. One that would be refused passes its score to the action that must come first."""
-    cautions = [_heeded(check(each.action), each.action, are_listed) for each in suggestions]
-    if not any(cautions):
+    """The suggestions, reordered if the best gets a caution.
+
+    One that would be refused passes its score to the action that must come first.
+    """
+    checked = (_heeded(check(each.action), each.action, are_listed) for each in suggestions)
+    if (first := next(checked, None)) is None:
         return list(suggestions)
+    cautions = [first, *checked]
     passed: dict[str, float] = {}
     for each, caution in zip(suggestions, cautions, strict=True):
         if caution and caution.kind == "refusal" and (lesson := lessons.get(caution.lesson or "")):

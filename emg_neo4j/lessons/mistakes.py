@@ -6,6 +6,7 @@ from emg_neo4j.lessons.cases import Cases
 from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
 from emg_neo4j.lessons.phrasing import circumstance
 from emg_neo4j.lessons.search import Rule, Standard, likely_state, separate
+from emg_neo4j.lessons.topics import is_phrase
 from emg_neo4j.lessons.values import Finding
 
 # A value that the tool accepted was in the right form.
@@ -27,7 +28,11 @@ def risk_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
             return None
         text = f"`{cases.pattern}` made runs fail, and no successful run used it. Check that it is allowed."
         return Draft(text, firm, [Rule((), blamed, 0)])
-    rules = separate(cases, blamed, good, _FIRM) or separate(cases, bad, good, _SPECULATIVE)
+    firmly, speculatively = _FIRM, _SPECULATIVE
+    if is_phrase(cases.all[0].step.action):
+        # So much is true of a text action that three clauses can fence off any few steps.
+        firmly, speculatively = (each._replace(clauses=2, circumstances=1) for each in (_FIRM, _SPECULATIVE))
+    rules = separate(cases, blamed, good, firmly) or separate(cases, bad, good, speculatively)
     if rules:
         text = f"Avoid `{cases.pattern}` when {_either(rules, bad)}: it gives no error, but such runs failed."
         return Draft(text, _within(cases, findings, rules), rules, covered(rules) & good)

@@ -21,6 +21,7 @@ class Standard(NamedTuple):
     precision: float  # the least share of bad steps among those that a condition covers
     margin: float  # the evidence, in nats, that a condition needs beyond the cost of its clauses
     ignored: str | tuple[()] = ()  # how the facts start that cannot be the cause
+    clauses: int = _MOST_CLAUSES
     circumstances: int = _MOST_CLAUSES  # the most clauses of a condition that may be about what surrounds the action
 
 
@@ -47,7 +48,7 @@ def separate(cases: Cases, bad: int, good: int, standard: Standard) -> list[Rule
         ranked = (
             rule
             for among in ([plain, useful] if len(plain) < len(useful) else [useful])
-            for rule in _precise_rules(among, left, good, standard.precision, least)[:_MOST_TESTED]
+            for rule in _precise_rules(among, left, good, standard, least)[:_MOST_TESTED]
         )
         rule = next((rule for rule in ranked if _is_significant(cases, rule, left, good, standard)), None)
         if rule is None:
@@ -76,19 +77,21 @@ def likely_state(cases: Cases, bad: int, good: int) -> list[Rule]:
 
     def is_likely(rule: Rule) -> bool:
         hits = cases.tasks(rule.cases & bad)
-        is_short = len(rule.condition) < _MOST_CLAUSES
-        return is_short and hits >= max(3, bad_tasks / 2) and _surprise(hits, 0, bad_tasks, good_tasks) >= _HINT
+        return hits >= max(3, bad_tasks / 2) and _surprise(hits, 0, bad_tasks, good_tasks) >= _HINT
 
-    likely = filter(is_likely, _precise_rules(states, bad, good, precision=1, least=3) if good else ())
+    likely = filter(
+        is_likely,
+        _precise_rules(states, bad, good, Standard(precision=1, margin=0, clauses=2), least=3) if good else (),
+    )
     return sorted(likely, key=lambda rule: (-cases.tasks(rule.cases & bad), len(rule.condition)))[:1]
 
 
-def _precise_rules(useful: list[Candidate], bad: int, good: int, precision: float, least: int) -> list[Rule]:
+def _precise_rules(useful: list[Candidate], bad: int, good: int, standard: Standard, least: int) -> list[Rule]:
     """A beam search over conjunctions. The best come first."""
     all_bad, all_good = bad.bit_count(), good.bit_count()
     precise: list[tuple[float, Rule]] = []
     beam = [Rule((), bad | good, 0)]
-    for _ in range(_MOST_CLAUSES):
+    for _ in range(standard.clauses):
         wider: dict[int, tuple[float, Rule]] = {}
         for rule in beam:
             before = (rule.cases & good).bit_count()
@@ -101,7 +104,7 @@ def _precise_rules(useful: list[Candidate], bad: int, good: int, precision: floa
                 longer = Rule((*rule.condition, clause), covered, rule.cost + cost, (*rule.parts, part))
                 # Among many steps, a few more covered must not outweigh a plainer condition.
                 score = _surprise(hits, misses, all_bad, all_good) - longer.cost * (1 + all_bad / 40)
-                if hits >= precision * (hits + misses):
+                if hits >= standard.precision * (hits + misses):
                     precise.append((-score, longer))
                 if misses and (covered not in wider or -score < wider[covered][0]):
                     wider[covered] = (-score, longer)

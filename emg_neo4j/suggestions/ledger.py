@@ -26,6 +26,7 @@ class Ledger:
         self.fields: dict[str, dict[Any, None]] = {}
         self.origins: dict[str, str] = {}  # the field in which each value first came
         self._records: dict[str, dict[str, Any]] = {}  # the object in which each value first came
+        self._said = set(words(task).content)
         self._mentions: dict[str, tuple[Words, Span] | None] = {}
 
     def observe(self, text: str, field: str = "") -> None:
@@ -36,6 +37,7 @@ class Ledger:
         else:
             leaves = []
             self.texts += [words(text)] if text.strip() and words(text) not in self.texts else []
+            self._said |= words(text).content
         for name, value, record in leaves:
             self._records.setdefault(str(value), record)
             self.origins.setdefault(str(value), name)
@@ -63,8 +65,9 @@ class Ledger:
 
     def asked_for(self, value: object) -> int:
         """How many of the other values in a value's record the task or the user has named."""
-        others = (other for other in self._records.get(str(value), {}).values() if isinstance(other, str))
-        return sum(any(text.find(other) for text in self.texts) for other in others if len(other) <= LONGEST_VALUE)
+        others = self._records.get(str(value), {}).values()
+        texts = (other for other in others if isinstance(other, str) and len(other) <= LONGEST_VALUE)
+        return sum(bool(said := words(text).content) and said <= self._said for text in texts)
 
     def used(self, name: str, tool: str | None = None) -> list[Any]:
         """The values that an argument has had, the latest first."""
