@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TextIO
 from emg_neo4j.errors import InputError
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.guidance.alone import check_alone
-from emg_neo4j.guidance.episode import ActionLike, Episode, Journal, action_of
+from emg_neo4j.guidance.episode import Episode, Journal
 from emg_neo4j.guidance.feedback import Feedback, give_feedback
 from emg_neo4j.guidance.poller import Poller
 from emg_neo4j.guidance.recall import Query, Recaller
@@ -33,7 +33,7 @@ from emg_neo4j.store.database import Database
 from emg_neo4j.store.namespace import Namespace
 from emg_neo4j.strategies import StrategySettings
 from emg_neo4j.training import Agent, Task, TrainReport, rollouts, train
-from emg_neo4j.trajectory import Trajectory
+from emg_neo4j.trajectory import ActionLike, Trajectory, action_of
 from emg_neo4j.upkeep import archive, forgetting, inspection, outcomes
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self, TypeVar
 
@@ -240,3 +241,10 @@ def validated(model: type[Model], fields: object) -> Model:
         return model.model_validate(fields)
     except ValidationError as error:
         raise InputError(explain(error)) from None
+
+
+ActionLike = str | ToolCall | Mapping[str, Any]
+
+
+def action_of(action: ActionLike) -> str | ToolCall:
+    return action if isinstance(action, (str, ToolCall)) else validated(ToolCall, action)

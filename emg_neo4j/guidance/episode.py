@@ -2,25 +2,35 @@
 
 import json
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 from pydantic import Field
 
 from emg_neo4j.errors import InputError, LimitError, NotFoundError
 from emg_neo4j.graph.runs import NormalStep, Run, normalize_step
-from emg_neo4j.guidance.heeding import heeding
+from emg_neo4j.guidance.heeding import heeded, reordered
 from emg_neo4j.guidance.recall import Recaller
 from emg_neo4j.guidance.values import Guidance
 from emg_neo4j.lessons import Caution, Watch
 from emg_neo4j.limits import MAX_STEPS
 from emg_neo4j.similarity.conversation import OPENING_TURNS
 from emg_neo4j.suggestions import Navigator, Suggestion
-from emg_neo4j.trajectory import Fields, Frozen, Name, Step, Text, ToolCall, Trajectory, validated
+from emg_neo4j.trajectory import (
+    ActionLike,
+    Fields,
+    Frozen,
+    Name,
+    Step,
+    Text,
+    ToolCall,
+    Trajectory,
+    action_of,
+    validated,
+)
 
-ActionLike = str | ToolCall | Mapping[str, Any]
-
-_CHECKED = 6  # suggestions, so that another can take the place of the best
+_WEIGHED = 8  # suggestions, when another must take the place of the best
 
 
 class Journal(Frozen):
@@ -87,10 +97,12 @@ class Episode:
             self._navigator = Navigator(self._journal.task, self._journal.observation, examples, self._profile)
             for event in self._seen:
                 _tell(self._navigator, event)
-        actions = None if candidates is None else [c if isinstance(c, str) else action_of(c) for c in candidates]
-        found = self._navigator.suggest(actions, max(limit, _CHECKED))
-        lessons = self._recaller.shelf.catalogue.lessons
-        return heeding(found, self.check, lessons, self._profile, are_listed=candidates is not None)[: max(limit, 0)]
+        found = self._navigator.suggest(candidates, limit)
+        heed = partial(heeded, self.check, are_listed=candidates is not None)
+        if not (found and heed(found[0].action)):
+            return found
+        found = self._navigator.suggest(candidates, max(limit, _WEIGHED), long_shots=True)
+        return reordered(found, heed, self._recaller.shelf.catalogue.lessons, self._profile)[:limit]
 
     def record(
         self,
@@ -184,7 +196,3 @@ def _tell(listener: Watch | Navigator, event: NormalStep | str) -> None:
         listener.observe(event)
     else:
         listener.push(event)
-
-
-def action_of(action: ActionLike) -> str | ToolCall:
-    return action if isinstance(action, (str, ToolCall)) else validated(ToolCall, action)

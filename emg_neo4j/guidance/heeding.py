@@ -8,25 +8,24 @@ from emg_neo4j.lessons import Caution, Lesson, topic_of
 from emg_neo4j.suggestions import Suggestion
 from emg_neo4j.trajectory import ToolCall
 
+Check = Callable[[str | ToolCall], Caution | None]
+
 _KEPT = 0.001  # of a cautioned suggestion's score
 
 
-def heeding(
-    suggestions: Sequence[Suggestion],
-    check: Callable[[str | ToolCall], Caution | None],
-    lessons: Mapping[str, Lesson],
-    profile: Profile,
-    *,
-    are_listed: bool,
-) -> list[Suggestion]:
-    """The suggestions, reordered if the best gets a caution.
+def heeded(check: Check, action: str | ToolCall, *, are_listed: bool) -> Caution | None:
+    """A game knows better than any lesson what it allows now, and waiting in one is a loop by design."""
+    caution = check(action)
+    if caution and isinstance(action, str) and (caution.kind == "loop" or (are_listed and caution.kind == "refusal")):
+        return None
+    return caution
 
-    One that would be refused passes its score to the action that must come first.
-    """
-    checked = (_heeded(check(each.action), each.action, are_listed) for each in suggestions)
-    if (first := next(checked, None)) is None:
-        return list(suggestions)
-    cautions = [first, *checked]
+
+def reordered(
+    suggestions: Sequence[Suggestion], check: Check, lessons: Mapping[str, Lesson], profile: Profile
+) -> list[Suggestion]:
+    """Those with a caution go last. One that would be refused passes its score to the action that must come first."""
+    cautions = [check(each.action) for each in suggestions]
     passed: dict[str, float] = {}
     for each, caution in zip(suggestions, cautions, strict=True):
         if caution and caution.kind == "refusal" and (lesson := lessons.get(caution.lesson or "")):
@@ -37,10 +36,3 @@ def heeding(
         score = each.score * _KEPT if caution else min(1, each.score + gained)
         rescored.append(each.model_copy(update={"score": round(score, 9)}))
     return sorted(rescored, key=lambda each: -each.score)
-
-
-def _heeded(caution: Caution | None, action: str | ToolCall, is_listed: bool) -> Caution | None:
-    """A game knows better than any lesson what it allows now, and waiting in one is a loop by design."""
-    if caution and isinstance(action, str) and (caution.kind == "loop" or (is_listed and caution.kind == "refusal")):
-        return None
-    return caution

@@ -18,7 +18,9 @@ from emg_neo4j.trajectory import ToolCall
 from emg_neo4j.wording import counterpart, is_identifier, shape_of
 
 _FOLLOWED = 20  # examples
-_MOST_TOOLS = 6
+_MOST_TOOLS = 8
+_LONG_SHOT = 0.1  # of the best call's score
+_VOICED = 5  # votes that speak for all those for a tool, and are its evidence
 _WEIGHED = 12  # values of one field, among which the one that was asked for is sought
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
@@ -46,11 +48,20 @@ class Caller:
         if self._examples:
             self._live.push(step)
 
-    def votes(self, candidates: Sequence[ToolCall] | None) -> Iterator[tuple[ToolCall, float, str]]:
+    def votes(
+        self, candidates: Sequence[ToolCall] | None, *, long_shots: bool
+    ) -> Iterator[tuple[ToolCall, float, str]]:
         tools = self._next_tools()
         total = sum(weight for votes in tools.values() for weight, *_ in votes)
-        for tool, votes in sorted(tools.items(), key=lambda item: -sum(vote[0] for vote in item[1]))[:_MOST_TOOLS]:
-            _, _, ledger, number = max(votes, key=lambda vote: vote[0])
+        shares = {tool: sum(vote[0] for vote in votes) / total for tool, votes in tools.items()}
+        best = 0.0
+        for tool in sorted(shares, key=lambda tool: -shares[tool])[:_MOST_TOOLS]:
+            # Filling in a call is most of the work.
+            if shares[tool] < _LONG_SHOT * best and not long_shots:
+                return
+            votes = sorted(tools[tool], key=lambda vote: -vote[0])[:_VOICED]
+            _, _, ledger, number = votes[0]
+            scale = shares[tool] / sum(vote[0] for vote in votes)
             call = self._filled(ledger, number)
             if candidates is not None:
                 options = [(other, _agreement(call, other)) for other in candidates if self._is(other, tool)]
@@ -61,17 +72,17 @@ class Caller:
                 options = [(call, _UNFILLED if blanks and all(blanks) else 1.0)]
             for option, fit in options:
                 fit *= _REPEATED if self._was_made(option) else 1
-                yield from ((option, fit * weight / total, run_id) for weight, run_id, _, _ in votes)
+                best = max(best, fit * shares[tool])
+                yield from ((option, fit * weight * scale, run_id) for weight, run_id, _, _ in votes)
 
     def _next_tools(self) -> dict[str, list[tuple[float, str, Ledger, int]]]:
         """Each example's calls, weighted by how well what came before them matches the live run."""
         recent, done = self._live.history()
         tools: dict[str, list[tuple[float, str, Ledger, int]]] = {}
         for run, ledger, near in self._examples:
-            places = [(_fit(recent, done, *past), number) for number, past in ledger.pasts.items()]
-            for fit, number in sorted(places, reverse=True)[:3]:
-                vote = (fit * _SHARPNESS**near, run.id, ledger, number)
-                tools.setdefault(ledger.calls[number].action.tool, []).append(vote)
+            weight = _SHARPNESS**near
+            for fit, number, tool in _places(ledger, recent, done):
+                tools.setdefault(tool, []).append((fit * weight, run.id, ledger, number))
         return tools
 
     def _filled(self, example: Ledger, number: int) -> ToolCall:
@@ -137,6 +148,15 @@ class Caller:
 def _agreement(call: ToolCall, other: ToolCall) -> float:
     same = sum(other.arguments.get(name) == value for name, value in call.arguments.items())
     return (1 + same) / (1 + len(call.arguments))
+
+
+@lru_cache(maxsize=4096)
+def _places(example: Ledger, recent: tuple[str, ...], done: frozenset[str]) -> list[tuple[float, int, str]]:
+    """The example's three calls whose past is most like this one, each after its fit and its number."""
+    fits = (
+        (_fit(recent, done, *past), number, example.calls[number].action.tool) for number, past in example.pasts.items()
+    )
+    return sorted(fits, reverse=True)[:3]
 
 
 @lru_cache(maxsize=16384)

@@ -8,7 +8,7 @@ from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.suggestions.calls import Caller
 from emg_neo4j.suggestions.pilot import Pilot
-from emg_neo4j.trajectory import Frozen, ToolCall
+from emg_neo4j.trajectory import ActionLike, Frozen, ToolCall, action_of
 
 # How many runs of the most similar tasks a navigator can use.
 EXAMPLES = 60
@@ -50,12 +50,17 @@ class Navigator:
         self._pilot.push(step)
         self._caller.push(step)
 
-    def suggest(self, candidates: Sequence[str | ToolCall] | None = None, limit: int = 5) -> list[Suggestion]:
-        """The best next actions. Candidates that no example speaks for are left out."""
+    def suggest(
+        self, candidates: Sequence[ActionLike] | None = None, limit: int = 5, *, long_shots: bool = False
+    ) -> list[Suggestion]:
+        """The best next actions. Candidates that no example speaks for are left out.
+
+        With no candidates, so are the calls that few examples speak for, unless `long_shots` are wanted.
+        """
         ballots: dict[str, tuple[str | ToolCall, list[tuple[float, str]]]] = {}
         last: str | ToolCall | None = None
         ballot: list[tuple[float, str]] = []
-        for action, weight, run_id in self._votes(candidates):
+        for action, weight, run_id in self._votes(candidates, long_shots):
             # A call gets all its votes in a row, and spelling it out is slow.
             if action is not last:
                 last, ballot = action, ballots.setdefault(str(action), (action, []))[1]
@@ -68,13 +73,16 @@ class Navigator:
             suggestions.append(Suggestion.model_construct(action=action, score=scores[text], evidence=evidence))
         return suggestions
 
-    def _votes(self, candidates: Sequence[str | ToolCall] | None) -> Iterator[tuple[str | ToolCall, float, str]]:
+    def _votes(
+        self, candidates: Sequence[ActionLike] | None, long_shots: bool
+    ) -> Iterator[tuple[str | ToolCall, float, str]]:
         if candidates is None:
             yield from self._pilot.votes(None)
-            yield from self._caller.votes(None)
+            yield from self._caller.votes(None, long_shots=long_shots)
             return
         texts = [candidate for candidate in candidates if isinstance(candidate, str)]
         if texts:
             yield from self._pilot.votes(texts)
         if len(texts) < len(candidates):
-            yield from self._caller.votes([call for call in candidates if isinstance(call, ToolCall)])
+            calls = [call for each in candidates if isinstance(call := action_of(each), ToolCall)]
+            yield from self._caller.votes(calls, long_shots=True)

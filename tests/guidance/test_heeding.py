@@ -1,6 +1,8 @@
+from functools import partial
+
 from emg_neo4j import Suggestion, ToolCall
 from emg_neo4j.graph.profile import DEFAULT_PROFILE
-from emg_neo4j.guidance.heeding import heeding
+from emg_neo4j.guidance.heeding import heeded, reordered
 from emg_neo4j.lessons import Caution, Lesson
 
 LESSONS = {"a": Lesson(id="a", kind="refusal", topic="pay", text="", tools=("pay", "unlock"))}
@@ -11,7 +13,8 @@ def order_of(actions, *, are_listed):
         return Caution(kind="refusal", reason="", lesson="a", confidence=1) if action == actions[0] else None
 
     suggestions = [Suggestion(action=action, score=0.5 / rank, evidence=()) for rank, action in enumerate(actions, 1)]
-    return [each.action for each in heeding(suggestions, check, LESSONS, DEFAULT_PROFILE, are_listed=are_listed)]
+    heed = partial(heeded, check, are_listed=are_listed)
+    return [each.action for each in reordered(suggestions, heed, LESSONS, DEFAULT_PROFILE)]
 
 
 def test_a_call_that_would_be_refused_gives_way_to_the_one_that_must_come_first():
