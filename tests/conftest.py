@@ -11,6 +11,7 @@ from neo4j import GraphDatabase
 from emg_neo4j import Memory
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.server import Address, LocalServer
+from emg_neo4j.server import settings as server_settings
 from emg_neo4j.server.settings import DEFAULT_RELEASE, silence
 from emg_neo4j.trajectory import Trajectory
 
@@ -29,6 +30,9 @@ def users_variables(tmp_path_factory):
         for name in hidden:
             patch.delenv(name)
         patch.setenv("EMG_HOME", str(home))
+        # These servers are gone before optimizing their code could pay.
+        options = server_settings.jvm_options
+        patch.setattr(server_settings, "jvm_options", lambda: [*options(), "-XX:TieredStopAtLevel=1"])
         yield hidden
         LocalServer(home).stop()
 

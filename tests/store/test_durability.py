@@ -11,7 +11,7 @@ import pytest
 from neo4j import GraphDatabase
 
 from emg_neo4j import Memory
-from emg_neo4j.server import LocalServer, settings
+from emg_neo4j.server import LocalServer
 from emg_neo4j.store.namespace import Transaction
 from tests import shop
 from tests.snapshot import differences, snapshot
@@ -87,8 +87,6 @@ def test_a_server_killed_in_ingest_learn_and_feedback_comes_back_with_all_of_it(
 ):
     # A new JVM takes seconds to start and to plan its queries, so one kill hits three clients, each in mid-write.
     monkeypatch.setenv("EMG_HOME", str(tmp_path))
-    short_lived = [*settings.jvm_options(), "-XX:TieredStopAtLevel=1"]  # optimizing would take a third of the time
-    monkeypatch.setattr(settings, "jvm_options", lambda: short_lived)
     server, run, runs = LocalServer(), Transaction.run, shop.history(6)
     fatal = set()
     kill = threading.Barrier(3, action=lambda: psutil.Process(server.status().pid).kill(), timeout=300)
