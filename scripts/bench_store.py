@@ -12,6 +12,7 @@ that neither side has seen them. We keep the vectors of recent queries, so a rep
 import argparse
 import asyncio
 import json
+import logging
 import time
 from pathlib import Path
 from statistics import median
@@ -96,6 +97,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds native/")
     parser.add_argument("--no-peer", action="store_true", help="measure only our side")
     arguments = parser.parse_args()
+    logging.getLogger("neo4j").setLevel(logging.ERROR)  # the peer's writers deadlock, and each retry is logged
     with scratch_server() as address:
         for path in sorted((arguments.data / "native").glob("*.jsonl")):
             runs = list(read_trajectories(path))

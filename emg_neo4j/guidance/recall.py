@@ -1,7 +1,9 @@
 """Guidance for a task, or for a conversation so far."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 from emg_neo4j.errors import InputError
@@ -16,7 +18,7 @@ from emg_neo4j.readers import user_turns
 from emg_neo4j.redaction import Redactor
 from emg_neo4j.similarity import index
 from emg_neo4j.similarity.conversation import is_vague
-from emg_neo4j.similarity.embedding import Embedding
+from emg_neo4j.similarity.embedding import Embedding, Vectors
 from emg_neo4j.similarity.template import without_template
 from emg_neo4j.store.database import Row
 from emg_neo4j.store.namespace import State
@@ -27,6 +29,7 @@ from emg_neo4j.trajectory import REPLY
 # A task's text, or chat messages in any shape that the readers know.
 Query = str | Sequence[Any]
 
+_CACHED_QUERIES = 1024
 _LONGEST_QUERY = 20_000  # characters; the rest is not read
 _FARTHER = 40  # tasks that are asked for a workflow, when the nearest have none that fits
 
@@ -91,22 +94,35 @@ class Recaller:
 
     def _related(self, text: str, count: int) -> tuple[State, list[tuple[Row, float]]]:
         """Search what is in memory, and search again in the rare case that the store has moved on."""
-        shelf = self.shelf
+        shelf, asked = self.shelf, time.perf_counter()
         seen = shelf.state if shelf.state and self.embedding.wrote(shelf.state) else shelf.refresh()
         matches = self._search(text, seen, count)
-        state, tasks = shelf.tasks([task for task, _ in matches])
+        state, tasks = shelf.tasks([task for task, _ in matches], asked)
         if (state.epoch, state.vectors) != (seen.epoch, seen.vectors):
             matches = self._search(text, state, count)
-            state, tasks = shelf.tasks([task for task, _ in matches])
+            state, tasks = shelf.tasks([task for task, _ in matches], asked)
         return state, [(tasks[task], score) for task, score in matches if task in tasks]
+
+    @cached_property
+    def _vector_of(self) -> Callable[[str], Vectors]:
+        """Agents ask about one task several times: for guidance, for examples, and at each retry."""
+        shelf, embedding = self.shelf, self.embedding
+
+        @lru_cache(_CACHED_QUERIES)
+        def vector_of(text: str) -> Vectors:
+            with shelf.refreshing():
+                vector: Vectors = embedding.of([text])[0]
+            return vector
+
+        return vector_of
 
     def _search(self, text: str, state: State, count: int) -> list[index.Near]:
         if not (state.probe and text.strip()):
             return []
         self.embedding.check(state)
         own = without_template(text, state.template)
-        known = self.shelf.index.vector_of(state, own)
-        return self.shelf.index.search(state, self.embedding.of_query(own) if known is None else known, own, count)
+        vector = self.shelf.index.vector_of(state, own)
+        return self.shelf.index.search(state, self._vector_of(own) if vector is None else vector, own, count)
 
 
 def _tool_name(tool: Any) -> str:

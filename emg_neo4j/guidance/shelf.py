@@ -1,8 +1,11 @@
 """The part of a namespace that a client keeps in memory, and keeping it current."""
 
+import math
 import threading
+import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -75,19 +78,45 @@ class Shelf:
         self.catalogue = Catalogue(approved_only)
         self.weights: dict[str, float] = {}
         self._tasks: dict[str, Row] = {}
+        self._as_of = 0.0  # when the latest refresh began
         self._lock = threading.Lock()
 
     def refresh(self) -> State:
+        began = time.perf_counter()
         state = self.space.state()
         self.adopt(state, self.space)
+        self._as_of = began
         return state
 
-    def tasks(self, ids: Sequence[str]) -> tuple[State, dict[str, Row]]:
-        """The namespace's state, and what these tasks have taught, both as of now and in one round trip."""
+    @contextmanager
+    def refreshing(self) -> Iterator[None]:
+        """Refresh while the block runs, so that the wait for the store is hidden behind it."""
+        errors: list[Exception] = []
+
+        def refresh() -> None:
+            try:
+                self.refresh()
+            except Exception as error:
+                errors.append(error)
+
+        # Not an executor, which takes no work once the main thread has ended.
+        thread = threading.Thread(target=refresh, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
+        if errors:
+            raise errors[0]
+
+    def tasks(self, ids: Sequence[str], asked: float = math.inf) -> tuple[State, dict[str, Row]]:
+        """The namespace's state, and what these tasks have taught, as of now or of a refresh since `asked`."""
         with self._lock:
-            seen, cached = self.state or State(), self._tasks
+            seen, cached, is_current = self.state or State(), self._tasks, self._as_of > asked
         known = {task: cached[task] for task in ids if task in cached}
         missing = [task for task in ids if task not in known]
+        if is_current and not missing:
+            return seen, known
         rows = self.space.run("recall/tasks", ids=ids, missing=missing, learned=seen.learned, epoch=seen.epoch)
         state = state_of(rows[0]["state"]) if rows else self.space.blank_state()
         fetched = {task["id"]: task for row in rows for task in row["tasks"]}

@@ -1,7 +1,7 @@
 """Texts to small integer vectors, whose products are exact and so the same on every machine."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ Vectors = NDArray[np.int8]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
-_CACHED_QUERIES = 1024
 # Two embedders are the same if they agree on this text. Names would not tell two functions apart.
 _PROBE = "Find the order, check that it was delivered, and put a clean mug on the desk."
 
@@ -27,8 +26,6 @@ class Embedding:
     def __init__(self, embedder: Embedder | None = None) -> None:
         self._embedder = embedder or default_embedder
         self.name = str(getattr(embedder, "__name__", type(embedder).__name__)) if embedder else MODEL
-        # Agents ask about one task several times: for guidance, for examples, and at each retry.
-        self.of_query = lru_cache(_CACHED_QUERIES)(lambda text: self.of([text])[0])
 
     def of(self, texts: Sequence[str]) -> Vectors:
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}

@@ -100,6 +100,10 @@ class Database:
         return driver.session(database=self._name, bookmark_manager=bookmarks, notifications_min_severity="OFF")
 
     def _run(self, driver: neo4j.Driver, name: str, parameters: Row, *, write: bool) -> list[Row]:
+        if self._is_local and not write:
+            # With no cluster to catch up or to retry on, a read needs neither a bookmark nor a trip to commit.
+            with driver.session(default_access_mode=neo4j.READ_ACCESS) as session:
+                return rows_of(session.run(query(name), parameters))
         if driver is not self._users_driver:
             # This saves a round trip, but cannot turn the notifications of a user's driver off.
             routing = neo4j.RoutingControl.WRITE if write else neo4j.RoutingControl.READ

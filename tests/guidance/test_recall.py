@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from emg_neo4j import ToolCall, Trajectory
-from emg_neo4j.errors import InputError
+from emg_neo4j.errors import InputError, StoreError
 from tests import shop
 from tests.snapshot import snapshot
 
@@ -73,6 +73,24 @@ def test_one_client_sees_at_once_what_another_learned(open_memory):
     assert reader.recall(NEW_TASK).text == writer.recall(NEW_TASK).text != ""
     writer.drop()
     assert not reader.recall(NEW_TASK)
+
+
+def test_a_reworded_task_sees_at_once_what_another_client_changed(memory, open_memory):
+    other = open_memory(memory.namespace)
+    workflow = next(item for item in memory.recall(NEW_TASK).items if item.kind == "workflow")
+    assert workflow.text in memory.recall(f"{NEW_TASK} Thanks.").text
+    other.disable(workflow.id)
+    assert workflow.id not in {item.id for item in memory.recall(f"{NEW_TASK} Please.").items}
+    other.drop()
+    assert not memory.recall(f"{NEW_TASK} Now.")
+
+
+def test_a_store_that_cannot_be_read_fails_a_recall_that_memory_could_answer(memory, driver):
+    memory.recall(NEW_TASK)
+    driver.execute_query("MATCH (n:Namespace {namespace: $name}) SET n.normalization = 999", name=memory.namespace)
+    with pytest.raises(StoreError, match="newer"):
+        memory.recall(f"{NEW_TASK} Thanks.")
+    driver.execute_query("MATCH (n:Emg {namespace: $name}) DETACH DELETE n", name=memory.namespace)
 
 
 def test_advice_on_a_tool_that_is_gone_is_left_out(memory):
