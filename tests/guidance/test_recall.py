@@ -79,7 +79,7 @@ def test_a_reworded_task_sees_at_once_what_another_client_changed(memory, open_m
     other = open_memory(memory.namespace)
     workflow = next(item for item in memory.recall(NEW_TASK).items if item.kind == "workflow")
     assert workflow.text in memory.recall(f"{NEW_TASK} Thanks.").text
-    other.disable(workflow.id)
+    other.review.disable(workflow.id)
     assert workflow.id not in {item.id for item in memory.recall(f"{NEW_TASK} Please.").items}
     other.drop()
     assert not memory.recall(f"{NEW_TASK} Now.")
