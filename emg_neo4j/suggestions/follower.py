@@ -1,7 +1,7 @@
 """Following one successful example through a live run."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from emg_neo4j.graph.phrases import Name, Phrase, phrase_of, vocabulary
 from emg_neo4j.suggestions.bindings import Bindings
@@ -14,9 +14,11 @@ from emg_neo4j.wording import Span, Words, counterpart, words
 LOOKAHEAD = 10  # goals
 _MEMORY = 0.85  # how much of an example's past misfit still counts after a step
 _ENCORES = 3
+_KEPT_FITS = 2048
 _LONGEST_WAIT = 24  # steps spent in one loop
 
 Key = tuple[str, frozenset[str]]
+Fit = tuple[float, list[Side], Pairing]
 
 
 class Follower:
@@ -29,6 +31,7 @@ class Follower:
         self._rounds = 0
         self._encores = 0
         self._asked: dict[Name, frozenset[str]] = {}
+        self._fit = lru_cache(_KEPT_FITS)(self._bound_fit)  # until the bindings learn more
         self._clues: dict[int, frozenset[str]] = {}
 
     @property
@@ -81,12 +84,14 @@ class Follower:
             self._clues[goal.step] = clues_of(self.script.task, results)
         return self._clues[goal.step]
 
-    def fit(self, goal: Goal, offered: Phrase) -> tuple[float, list[Side], Pairing]:
+    def fit(self, goal: Goal, wanted: Phrase, offered: Phrase) -> Fit:
         """How well a live command does for a goal, with the goal's sides and what they were matched to."""
-        wanted = self.wanted(goal)
-        fit, pairing = paired(wanted, offered)
         if goal.told and wanted == self._told(*goal.told):
-            return float(fit >= SAME), [], ()
+            return float(paired(wanted, offered)[0] >= SAME), [], ()
+        return self._fit(goal, wanted, offered)
+
+    def _bound_fit(self, goal: Goal, wanted: Phrase, offered: Phrase) -> Fit:
+        fit, pairing = paired(wanted, offered)
         if not pairing:
             return fit, [], ()
         things = goal.phrase.things if len(goal.phrase.things) == len(wanted.things) else wanted.things
@@ -114,7 +119,7 @@ class Follower:
         insists = phrase.is_look and [verb for verb, _ in self._scene.results[-2:]] == [phrase.verb] * 2
         for number, goal in enumerate(self.pending[: LOOKAHEAD if phrase.things or insists else 3]):
             verb = self.wanted(goal).verb if goal.told else goal.phrase.verb
-            fit, sources, pairing = self.fit(goal, phrase) if verb == phrase.verb else (0, [], ())
+            fit, sources, pairing = self.fit(goal, self.wanted(goal), phrase) if verb == phrase.verb else (0, [], ())
             # Only the very next goal can be met by something quite different.
             is_next = number == 0 or not self.pending[number - 1].phrase.things
             if (fit > 0.3 or is_next) and (score := fit * 0.85**number) > best:
@@ -125,6 +130,8 @@ class Follower:
         number, sources, pairing = found
         self._misfit = _MEMORY * self._misfit + 0.5 * (1 - best)
         self.bindings.learn(sources, pairing)
+        if sources:
+            self._fit.cache_clear()
         goal, first = self.pending[number], number
         # Steps of one verb in a row, such as adding ingredients, often come in any order.
         while first and self.pending[first - 1].phrase.verb == phrase.verb and len(phrase.things) > 1:

@@ -28,6 +28,7 @@ class Proposer:
         self._menu, self._scene, self._atlas, self._consensus = menu, scene, atlas, consensus
         self._toward = cache(self._way_to)
         self._lines_about = cache(self._words_beside)
+        self._suitability = cache(self._stands_in)
 
     def proposals(self, follower: Follower) -> dict[Phrase, float]:
         found: dict[Phrase, float] = {}
@@ -79,13 +80,13 @@ class Proposer:
             return []  # What the task names is to be found elsewhere, and nothing stands in for it.
         is_offered = self._menu.offers(wanted) and wanted not in scene.refused
         is_companion = follower.script.goes_with_the_last(goal) and not follower.demands[goal]
-        if is_offered and not is_companion and follower.fit(goal, wanted)[0] > 0.99:
+        if is_offered and not is_companion and follower.fit(goal, wanted, wanted)[0] > 0.99:
             return [(wanted, 1.0)]
         # Where the examples differ on a thing that mattered to them, an unrelated one may be right.
         any_thing = not (exact or self._consensus.is_usual(follower, goal)) and self._recurs(follower, goal)
         matches = []
         for option in self._menu.options(wanted, any_thing=any_thing):
-            fit, sources, pairing = follower.fit(goal, option)
+            fit, sources, pairing = follower.fit(goal, wanted, option)
             for source, (ours, theirs) in zip(sources, pairing, strict=True):
                 if (like := likeness(ours, theirs)) >= SAME:
                     continue
@@ -93,7 +94,8 @@ class Proposer:
                 if not (renumbered or (not exact if like > UNRELATED else any_thing)):
                     fit = 0
                     break
-                fit *= min((1 + renumbered) * self._suitability(follower, goal, source, theirs), 0.95 / like)
+                context = follower.bindings.beside(follower.script.line_of(goal, source[0]), source[0])
+                fit *= min((1 + renumbered) * self._suitability(goal.phrase.verb, context, theirs[0]), 0.95 / like)
             if fit and is_companion and pairing and not scene.is_with_latest(pairing[0][1]):
                 fit /= 4
             if fit and option not in scene.refused:
@@ -108,12 +110,11 @@ class Proposer:
             head & other.phrase.content or other.phrase.verb == goal.phrase.verb for other in later
         )
 
-    def _suitability(self, follower: Follower, goal: Goal, source: Side, offered: Side) -> float:
+    def _stands_in(self, verb: str, context: frozenset[str], thing: Name) -> float:
         """How well another thing stands in: was it seen in a like sentence, and do examples use it so?"""
-        context = follower.bindings.beside(follower.script.line_of(goal, source[0]), source[0])
-        lines = self._lines_about(offered[:1])
+        lines = self._lines_about((thing,))
         alike = max((len(context & other) / (len(context | other) or 1) for other in lines), default=0)
-        usual = len(self._consensus.objects[goal.phrase.verb].intersection(offered[0])) / len(offered[0])
+        usual = len(self._consensus.objects[verb].intersection(thing)) / len(thing)
         return 0.6 + 0.7 * alike + 0.4 * usual
 
     def _words_beside(self, side: Side) -> set[frozenset[str]]:
