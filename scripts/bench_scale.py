@@ -4,7 +4,8 @@
 
 One namespace grows to each size in turn. Every task has a text of its own, one failed run and one successful run
 of four or five tool calls. The costs at a size are those of the last 10,000 runs that lead up to it, or of all of
-them if there are fewer. A namespace of 10 tasks sits beside it, and is checked against a search by brute force.
+them if there are fewer. Another namespace is learned first, so that the smallest size does not pay for a cold
+server. A namespace of 10 tasks sits beside them, and is checked against a search by brute force.
 """
 
 import argparse
@@ -15,12 +16,13 @@ from statistics import median, quantiles
 
 import numpy as np
 import psutil
-from bench_support import Stages, scratch_server, seconds
+from bench_support import Stages, memory_of, scratch_server, seconds
 
 from emg_neo4j import Memory
 from emg_neo4j.similarity.embedding import default_embedder
 
 MEASURED = 10_000
+WARM_UP = 5_000
 VERBS = ["renew", "cancel", "transfer", "upgrade", "suspend", "refund", "archive", "ship", "repair", "inspect"]
 THINGS = ["policy", "ticket", "licence", "parcel", "booking", "invoice", "loan", "permit", "lease", "membership"]
 KINDS = ["annual", "family", "student", "urgent", "overseas", "shared", "trial", "premium", "seasonal", "expired"]
@@ -68,6 +70,11 @@ def finds_its_own(small):
     return bool(found) and [small.show(match.task).properties["text"] for match in found] == expected[:8]
 
 
+def warm_up():
+    with memory_of(run for number in range(WARM_UP // 2) for run in runs_of(number)) as memory:
+        memory.recall(task(0)[2])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="numbers of runs")
@@ -78,6 +85,7 @@ def main():
         runs, stored = (run for number in count(held.tasks) for run in runs_of(number)), held.runs
         small.ingest(run for number in range(10) for run in runs_of(number))
         small.learn()
+        warm_up()
         for size in arguments.sizes:
             measured = min(MEASURED, size - stored)
             memory.ingest(islice(runs, size - stored - measured))

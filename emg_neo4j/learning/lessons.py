@@ -10,6 +10,7 @@ from emg_neo4j.store.namespace import Transaction
 from emg_neo4j.store.runs import RunCache
 
 _ROOM = "~"  # a cutoff above every id
+_LOW = "04"  # a cutoff above one id in 64
 _CACHED_RUNS = 1500
 
 
@@ -17,7 +18,9 @@ def learn_topics(learner: Learner) -> None:
     # Most runs are evidence on several topics.
     cache = RunCache(learner.space, _CACHED_RUNS)
     for batch in learner.batches("topic", "Drawing lessons", 20):
-        topics = learner.space.run("learn/samples", ids=batch.ids, per_outcome=TOPIC_SAMPLE, per_lesson=LESSON_SAMPLE)
+        topics = learner.space.run(
+            "learn/samples", ids=batch.ids, per_outcome=TOPIC_SAMPLE, per_lesson=LESSON_SAMPLE, low=_LOW
+        )
         rows = [_topic_row(topic, _lessons(learner, topic, cache)) for topic in topics]
         learner.write(partial(_write, rows), batch)
         learner.counts["lessons"] += sum(item["label"] == "Lesson" for row in rows for item in row["lessons"])

@@ -45,7 +45,7 @@ def _set_outlines(rows: list[Row], transaction: Transaction) -> None:
 
 def share_workflows(learner: Learner) -> None:
     def jobs() -> Iterator[tuple[Batch, list[Row]]]:
-        for batch in learner.batches("share", "Finding workflows", 200):
+        for batch in learner.batches("share", "Finding workflows", 500):
             yield batch, learner.space.run("learn/neighbourhoods", ids=batch.ids)
 
     for batch, rows in learner.compute("share", _workflows, jobs()):
@@ -54,12 +54,14 @@ def share_workflows(learner: Learner) -> None:
 
 
 def _workflows(tasks: list[Row]) -> list[Row]:
+    """Those that changed. In a large store, most new neighbours change nothing."""
     rows = []
     for task in tasks:
         similar = [Outline(other["text"], tuple(other["outline"]), other["score"]) for other in task["similar"]]
         workflow = workflow_of(Outline(task["text"], tuple(task["outline"])), similar)
-        properties = workflow and workflow.model_dump() | {"name": " → ".join(workflow.tools)}
-        rows.append({"id": task["id"], "workflow": properties})
+        if (workflow and workflow.id) != task["workflow"]:
+            properties = workflow and workflow.model_dump() | {"name": " → ".join(workflow.tools)}
+            rows.append({"id": task["id"], "workflow": properties})
     return rows
 
 

@@ -24,7 +24,7 @@ RELATED = 0.35  # the least score of a task that is not unrelated
 _RERANKED = 32
 _WORD_WEIGHT = 0.5
 _DIGITS = 4
-_CELLS = 2_000_000  # scores held at once
+_BLOCK = 8  # tasks scored at once; the scores of more would not stay in the processor's cache
 
 
 class Near(NamedTuple):
@@ -74,9 +74,9 @@ class _Table:
 
     def best(self, scores: NDArray[np.float32], count: int, least: float) -> list[Near]:
         """The highest scores. Of equal ones, the lowest ids."""
+        if len(scores) > count:
+            least = max(least, np.partition(scores, -count)[-count])
         rows = np.flatnonzero(scores >= least)
-        if len(rows) > count:
-            rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
         ranked = sorted(zip((-scores[rows]).tolist(), map(self.ids.__getitem__, rows.tolist()), strict=True))
         return [Near(task, round(-score, _DIGITS)) for score, task in ranked[:count]]
 
@@ -160,8 +160,7 @@ class TaskIndex:
             rows = [table.rows[task] for task in tasks if task in table.rows]
             cutoffs = self._cutoffs.copy()
             cutoffs[[table.rows[task] for task in waiting if task in table.rows]] = np.inf
-            step = max(1, _CELLS // max(1, len(table.ids)))
-            for block in (rows[start : start + step] for start in range(0, len(rows), step)):
+            for block in (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)):
                 for row, scores in zip(block, table.scores(table.vectors(block)), strict=True):
                     scores[row] = -1
                     links[table.ids[row]] = table.best(scores, LINKS, SIMILAR)

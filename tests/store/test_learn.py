@@ -5,6 +5,7 @@ import pytest
 
 from emg_neo4j import Profile, Trajectory, diff
 from emg_neo4j.errors import InputError
+from emg_neo4j.graph.runs import Run
 from emg_neo4j.learning import lessons
 from emg_neo4j.learning.pipeline import LearnReport
 from tests import shop
@@ -82,9 +83,10 @@ def test_a_failure_with_nothing_to_compare_with_is_reported(memory):
     assert memory.learn().skipped == {"no success of this or a similar task to compare with": 1}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_the_graph_does_not_depend_on_the_order_of_arrival(open_memory, driver, monkeypatch, seed):
-    # Samples this small fill up, as a large store's do.
+@pytest.mark.parametrize(("seed", "low_cutoff"), [(1, "0"), (2, "g")])
+def test_the_graph_does_not_depend_on_the_order_of_arrival(open_memory, driver, monkeypatch, seed, low_cutoff):
+    # Samples this small fill up, as a large store's do. No cutoff is below "0", and every full one is below "g".
+    monkeypatch.setattr(lessons, "_LOW", low_cutoff)
     monkeypatch.setattr(lessons, "TOPIC_SAMPLE", 4)
     monkeypatch.setattr(lessons, "LESSON_SAMPLE", 3)
     runs = shop.history(12) + [shop.run(number, "cancel_order", False) for number in (20, 21)]
@@ -98,6 +100,21 @@ def test_the_graph_does_not_depend_on_the_order_of_arrival(open_memory, driver, 
         client.ingest(runs[start : start + 5])
         client.learn()
     assert differences(snapshot(driver, at_once.namespace), snapshot(driver, bit_by_bit.namespace)) == []
+
+
+def test_a_common_topics_sample_is_filled_again_when_a_run_leaves_it(open_memory, driver, monkeypatch):
+    monkeypatch.setattr(lessons, "_LOW", "g")
+    monkeypatch.setattr(lessons, "TOPIC_SAMPLE", 4)
+    runs = sorted(shop.history(8), key=lambda run: Run.of(run).id)
+    forgetful, fresh = open_memory(), open_memory()
+    for memory, known in ((forgetful, runs), (fresh, runs[1:])):
+        memory.ingest(known)
+        memory.learn()
+    forgetful.forget(run=Run.of(runs[0]).id)
+    query = "MATCH (t:Topic {namespace: $name}) RETURN t.name, t.successful_cutoff, t.failed_cutoff ORDER BY t.name"
+    ours, theirs = (driver.execute_query(query, name=each.namespace).records for each in (forgetful, fresh))
+    assert ours == theirs
+    assert any(cutoff != "~" for _, cutoff, _ in ours)
 
 
 def test_rebuilding_gives_the_same_graph(memory, driver):
