@@ -1,4 +1,4 @@
-"""Normalizing observations, and telling from a result whether its action was refused."""
+"""Normalizing observations, so that the same one gets the same label in every run."""
 
 import json
 import re
@@ -44,10 +44,6 @@ def normalize_observation(text: str, profile: Profile = DEFAULT_PROFILE) -> str:
 
 def observation_label(text: str, profile: Profile = DEFAULT_PROFILE) -> int:
     return (_label if len(text) > _LONGEST_CACHED else _cached_label)(text, profile)
-
-
-def is_refusal(result: str, profile: Profile = DEFAULT_PROFILE) -> bool:
-    return rules_of(profile).refusal.match(result[:300].lstrip()) is not None
 
 
 def _label(text: str, profile: Profile) -> int:

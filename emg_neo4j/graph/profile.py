@@ -24,6 +24,7 @@ class Profile(Declared):
     shell: Patterns = ()
     commands: tuple[Folded, ...] = ()
     refusals: Patterns = ()
+    asking: Patterns = ()
     closing: Patterns = ()
     volatile: Patterns = ()
     ignore_arguments: tuple[Folded, ...] = ()
@@ -47,6 +48,7 @@ class Rules:
         self.grammar = [re.compile(pattern, _FLAGS) for pattern in default.grammar]
         self.shell = _any_of(profile.shell + default.shell)
         self.refusal = _any_of(profile.refusals + default.refusals)
+        self.asking = _any_of(profile.asking + default.asking)
         self.closing = _any_of(profile.closing + default.closing)
         self.volatile = _any_of(profile.volatile + default.volatile)
         self.commands = profile.commands + default.commands

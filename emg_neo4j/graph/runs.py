@@ -6,12 +6,12 @@ from functools import cached_property, wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from emg_neo4j.graph.actions import Action, command_of, fold, hands_in, normalize_action
-from emg_neo4j.graph.observations import is_refusal, observation_label
+from emg_neo4j.graph.actions import Action, fold, hands_in, normalize_action
+from emg_neo4j.graph.observations import observation_label
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
-from emg_neo4j.graph.shell import ran_in_part
+from emg_neo4j.graph.refusals import shows_refusal
 from emg_neo4j.text import digest
-from emg_neo4j.trajectory import REPLY, Origins, Step, ToolCall, Trajectory
+from emg_neo4j.trajectory import Origins, Step, ToolCall, Trajectory
 
 T = TypeVar("T")
 
@@ -99,7 +99,7 @@ def normalize_step(
     action = normalize_action(step.action, profile)
     valid = step.valid
     if valid is None:
-        valid = not _shows_refusal(step, action, profile) or (last and hands_in(step.action, profile))
+        valid = not shows_refusal(step, action, profile) or (last and hands_in(step.action, profile))
     if previous is None:
         observation = step.observation or ""
     elif previous.valid:
@@ -109,10 +109,3 @@ def normalize_step(
     else:
         observation = previous.observation
     return NormalStep(action, step.action, observation, step.result, valid, step.thought or "")
-
-
-def _shows_refusal(step: Step, action: Action, profile: Profile) -> bool:
-    # What a user says back is no verdict on the reply.
-    if action.type == REPLY or not is_refusal(step.result, profile):
-        return False
-    return not ran_in_part(command_of(step.action, profile) or "", step.result)

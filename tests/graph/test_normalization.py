@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from emg_neo4j import Profile, ToolCall
 from emg_neo4j.errors import InputError
 from emg_neo4j.graph.actions import INIT, NORMALIZATION_VERSION, normalize_action
-from emg_neo4j.graph.observations import is_refusal, normalize_observation, observation_label
+from emg_neo4j.graph.observations import normalize_observation, observation_label
+from emg_neo4j.graph.refusals import is_refusal
 
 
 def call(name="pay", **arguments):
@@ -108,73 +109,6 @@ def test_labels_are_pinned_to_the_version():
     assert label("take mug 1 from shelf 2") == 3097363554535794
     assert label(call("get_order", id="#W12")) == 518487038214736
     assert observation_label("You see a pen, and a cup.") == 1156860624893390
-
-
-@pytest.mark.parametrize(
-    "result",
-    [
-        "Nothing happens.",
-        "Error: order not found",
-        "ValueError: no such seat",
-        "sqlite3.OperationalError: no such table: users",
-        "(psycopg2.ProgrammingError) relation is missing",
-        "SQL Error: no such column: nme",
-        "SQL Error: 1064 near FORM",
-        "HTTP Error 404: Not Found",
-        "ERROR 1146 (42S02): Table 'shop.user' doesn't exist",
-        "1054 (42S22): Unknown column 'nme'",
-        'near "FORM": syntax error',
-        "[ERROR] The element is hidden",
-        "Execution failed. Traceback:",
-        "Failed to book the seat",
-        "Invalid order id",
-        "User #12 not found.",
-        '{"error": "no such user"}',
-        '{"errors": [{"message": "no such user"}]}',
-        '{"status_code": 422}',
-        "{'success': False}",
-        '{"data": null, "message": "No \\"seats\\"", "success": false}',
-        "You can't see any such thing.",
-        "You aren't holding the key.",
-        "I only understood you as far as wanting to go.",
-        'I don\'t know the word "lamp".',
-        "That's fixed in place.",
-        "The action is not recognized. Please check valid actions.",
-        "The door is not open.",
-        "zsh: command not found: xxd",
-    ],
-)
-def test_a_refusal_is_known_by_its_start(result):
-    assert is_refusal(result)
-
-
-@pytest.mark.parametrize(
-    "result",
-    [
-        "",
-        "0 errors found",
-        "Errors are logged to a file.",
-        "Error-correcting codes add redundancy.",
-        "Terror: a film of 1928",
-        "Mean squared error: 0.02",
-        "Standard error: 3",
-        "Last error: disk full",
-        "Sync error: none",
-        "Invalid rows: 3",
-        "The fridge 1 is closed.",
-        "The store is not open.",
-        "The wreck of the ship was not found.",
-        '{"error": null, "id": 3}',
-        '{"error": 0, "id": 3}',
-        "{'error': '', 'id': 3}",
-        '{"errors": [], "id": 3}',
-        '{"status": 200}',
-        '{"job": 3, "error": "out of memory"}',
-        '{"status": "failed", "job": 3}',
-    ],
-)
-def test_an_ordinary_result_is_no_refusal(result):
-    assert not is_refusal(result)
 
 
 def test_a_profile_renames_ignores_and_parses(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from emg_neo4j.graph.observations import is_refusal
+from emg_neo4j.graph.refusals import is_refusal
 from emg_neo4j.graph.runs import Run
 from emg_neo4j.lessons import lesson_text
 from tests.lessons.worlds import PARTS, call, cautions, check, learn, of_kind, run, say, workshop
