@@ -27,8 +27,8 @@ _OBSTACLE = re.compile(
       | expired | exceeds? | exceeded | limit\ reached | over\ .{1,30}\ limit | at\ (?:most|least) | beyond\ your
       | no\ (?:such|room|space|way|exit)
       | (?P<absence> (?:has|have|holds?|carry|contains|see|is|are|'s)\ no(?!\ (?:longer|such|room|space|way|exit)\b)
-        | ^no\ .{1,40}\ (?:to|nearby|here|available|left|remaining|found|named|called|with|in|at)
-        | (?:nothing|nobody|no\ one|nowhere)\ (?:to|here|there|left) )
+        | ^no\ .{1,40}\ (?:to|nearby|here|available|left|remaining|found|named|called|match\w*|with|in|at)
+        | (?:nothing|nobody|no\ one|nowhere)\ (?:to|here|there|left|called|named|like) )
       | too\ (?:\w+\ (?:to|for)|heavy|far|dark|many|much|late|early|big|large|small|tired|weak|full)
       | (?:is|are|'s|'re|ran)\ (?:all\ )?out\ of | out\ of\ (?:stock|reach|range|bounds|order|service)
       | (?P<state> (?:is|are|'s|'re|stays|remains)\ (?:still\ |currently\ |fully\ )?
@@ -43,6 +43,13 @@ _OBSTACLE = re.compile(
 _REMEDY = re.compile(
     r"\bfirst[.!]?$|\bbefore (?:you|\w+ing)\b|\btry again\b|\bdid you mean\b"
     r"|\bplease (?:pick|choose|provide|specify|log in|use|select)\b"
+)
+# Of all obstacles, those that no tool would give as an answer: it wants something done first, or knows no such record.
+_UNANSWERED = re.compile(
+    r"""(?:must|ha(?:s|ve)\ to|needs?\ to)\ (?:be\ \w+ed|log|sign|authenticate|verify)\b.*\b(?:before|first)\b
+      | please\ (?:log|sign)\ in | ^please\ .*\ first\b | \bno\ such\b | \bdoes(?:\ not|n't)\ (?:match|exist)
+      | \b(?:nobody|no\ one|no\ \w+(?<![^s]s))\ (?:called|named|match\w*|with|found)\b""",
+    re.VERBOSE,
 )
 # How a sentence starts when it tells what was done.
 _DEED = re.compile(
@@ -79,7 +86,10 @@ def shows_refusal(step: Step, action: Action, profile: Profile) -> bool:
     text = step.result.strip().lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     if text.startswith(("{", "[")):
         return _VERDICT.search(text) is not None and not _only_asks(action, profile)
-    return _names_an_obstacle(text, step, action) and not _only_asks(action, profile)
+    if not _names_an_obstacle(text, step, action):
+        return False
+    is_look_up = action.type == CALL and "search" not in action.name and not action.arguments.keys() & _QUESTIONS
+    return not _only_asks(action, profile) or (is_look_up and _UNANSWERED.search(text) is not None)
 
 
 def _names_an_obstacle(text: str, step: Step, action: Action) -> bool:

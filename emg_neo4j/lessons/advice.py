@@ -83,9 +83,10 @@ def _shown(step: NormalStep, task: str, role: str = "object") -> str:
     if not is_phrase(step.action):
         return f"`{literal(step.action.name)}`"
     # Where the old task's things happened to lie says nothing of the new task's.
-    moves, fetches = phrase_of(str(step.written)).is_move, step.action.arguments.get("preposition") == "from"
+    moves, link = phrase_of(str(step.written)).is_move, step.action.arguments.get("preposition")
     target = "<place>" if moves else slot(kind_of(step.action.target), task, role)
-    destination = "<place>" if fetches else slot(kind_of(step.action.destination), task, "place")
+    other = slot(kind_of(step.action.destination), task, "tool" if link == "with" else "place")
+    destination = "<place>" if link == "from" else other
     return settle(f"`{pattern_of(step, target, destination)}`", lambda _: False)
 
 

@@ -38,6 +38,7 @@ _ODDS: dict[str, tuple[float | None, float | None]] = {
     "the <": (2, 1),
     "last used as": (1.5, 0.5),
     "described as": (0.5, 1.5),
+    "said to be": (1.5, 0.5),
     'a "': (2, 1.5),
     "worded with": (1, 0.5),
     "given ": (2, 0.5),

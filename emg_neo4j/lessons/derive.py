@@ -16,6 +16,7 @@ from emg_neo4j.lessons.refusals import refusal_draft
 from emg_neo4j.lessons.topics import is_phrase, program_in
 from emg_neo4j.lessons.values import Finding, Lesson
 from emg_neo4j.slots import SHARED_BY
+from emg_neo4j.wording import words
 
 # The store derives a topic from this many of its successful runs and as many of its failed ones,
 TOPIC_SAMPLE = 64
@@ -54,14 +55,20 @@ def lesson_text(lesson: Lesson, query: str) -> str:
     """The lesson's text, with each slot filled for which the new task names exactly one thing."""
     if not (lesson.fillers or lesson.means):
         return lesson.text
-    words = f" {' '.join(words_of(query))} "
-    named = [filler.split(" ", 1) for filler in lesson.fillers if f" {filler.partition(' ')[2]} " in words]
-    counts = Counter(slot for slot, _ in named)
-    filled = {slot: word for slot, word in named if counts[slot] == 1}
+    said = f" {' '.join(words_of(query))} "
+    named = [filler.split(" ", 1) for filler in lesson.fillers if f" {filler.partition(' ')[2]} " in said]
+    counts = Counter(part for pair in named for part in pair)
+    filled = {slot: thing for slot, thing in named if counts[slot] == counts[thing] == 1 and _is_alone(thing, query)}
     filled.setdefault("<destination>", lesson.means)
     # The slots of a recovery are another action's.
     own, *recovery = lesson.text.partition(" What worked:")
     return "".join([_SLOT.sub(lambda slot: filled.get(slot[0]) or slot[0], own), *recovery])
+
+
+def _is_alone(thing: str, query: str) -> bool:
+    """Whether the task names no other of its kind, as it would with "red block" and "blue block"."""
+    span = words(query).find(thing) if " " in thing else None
+    return not (span and words(query).has_rival(span))
 
 
 def _lesson(cases: Cases, draft: Draft) -> Lesson:

@@ -11,7 +11,7 @@ from emg_neo4j.lessons.privacy import personal_words, terms_in
 from emg_neo4j.lessons.records import entities_of
 from emg_neo4j.lessons.requests import only_looks
 from emg_neo4j.lessons.signatures import is_lasting_refusal, signature_of
-from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, machine_faults, slots_of, topic_of
+from emg_neo4j.lessons.topics import FIELD_NAME, is_phrase, machine_faults, topic_of
 from emg_neo4j.lessons.values import Finding, Kind
 from emg_neo4j.slots import is_answer
 from emg_neo4j.trajectory import REPLY
@@ -84,12 +84,12 @@ def edit_findings(correction: Correction, index: int, failed: Run, successful: R
 
 
 def substitute(failed: Run, successful: Run, skipped: int) -> int | None:
-    """The step at which the failed run did something else to the same things, which the successful run never did."""
+    """The step at which the failed run did something else to the same thing, which the successful run never did."""
     wanted = successful.steps[skipped].action
     known = {step.action.name for step in successful.steps if step.valid}
     for number, step in enumerate(failed.steps):
         is_other = step.valid and step.action.name not in known and not only_looks(topic_of(step.action))
-        if is_other and is_phrase(wanted) and wanted.target and slots_of(step.action) == slots_of(wanted):
+        if is_other and is_phrase(wanted) and wanted.target and step.action.target == wanted.target:
             return number
     return None
 

@@ -14,7 +14,7 @@ _WORDINGS = [
     (r"(.+) is named in the task", r"the task names \1", r"the task does not name \1"),
     (r"(<\w+>) is .*<target> of .*`(.+)`", r"you have done `\2 \1`", r"you have not just done `\2 \1`"),
     (r"(<\w+>) is .*<\w+> of .*`(.+)`", r"you have done `\2 … \1`", r"you have not just done `\2 … \1`"),
-    (r'(.+) is described as "(.+)"', r"\1 is \2", r"\1 is not \2"),
+    (r'(.+) is (?:described as|said to be) "(.+)"', r"\1 is \2", r"\1 is not \2"),
     (r"the action is given (.+)", r"you pass \1", r"you leave out \1"),
     (f"the action is {AGREED}", "the user has agreed", "the user has not agreed"),
     (r"the action is preceded by (.+)", r"you have done \1", r"you have not done \1"),

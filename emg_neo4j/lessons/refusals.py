@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from emg_neo4j.graph.actions import SHELL, Action
@@ -22,11 +24,13 @@ from emg_neo4j.text import quoted
 from emg_neo4j.trajectory import REPLY
 
 _STANDARD = Standard(precision=0.97, margin=0.5)
+_ALWAYS = 0.95
 _ENOUGH_TRIES = 3
 _WITHIN_STEPS = 4
 _MOST_RECOVERIES = 100
 _SHRUG = re.compile(r"(?:unknown|no known|invalid) (?:action|command)|not sure (?:what|how)|understand", re.IGNORECASE)
 _OFFER = re.compile(r"[.;?!] | one of")
+_OFFERING = re.compile(r"similar|did you mean|one of|option|available|valid|choose|\btry\b", re.IGNORECASE)
 
 
 class Recovery(NamedTuple):
@@ -56,7 +60,9 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
         needs = listed([requirement(condition) for condition in sorted(worth_telling(rules, bad), key=len)])
         text = f"`{cases.pattern}` works only if {needs}."
         # A message that many kinds of action get tells the agent nothing.
-        text += f" Otherwise: {quoted(signature, 120)}" if _says_why(signature) else ""
+        if _says_why(signature):
+            lead = "Otherwise:" if _is_its_cause(rules[0], bad, cases) else "It can also be refused with"
+            text += f" {lead} {quoted(signature, 120)}"
     elif rules and not good:
         text = f"`{cases.pattern}` was refused{answer} every time. Find another way."
     else:
@@ -75,6 +81,13 @@ def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
 
 def _says_why(signature: str) -> bool:
     return len(signature.replace(MASK, "").split()) > 3 and not _SHRUG.search(signature)
+
+
+def _is_its_cause(rule: Rule, bad: int, cases: Cases) -> bool:
+    """A hasty agent breaks several rules at once. One that brings other messages, and not always this, is theirs."""
+    holds = reduce(and_, (part.cases for part in rule.parts), -1 if rule.parts else rule.cases)
+    elsewhere = holds & ~cases.accepted & ~bad
+    return (holds & bad).bit_count() >= _ALWAYS * bad.bit_count() or elsewhere.bit_count() < 2
 
 
 def _names_the_kind(signature: str, rules: Sequence[Rule], step: NormalStep) -> bool:
@@ -154,7 +167,9 @@ def _change(refused: NormalStep, accepted: NormalStep) -> str | None:
     offered = [str(value).casefold() for slot in changed for value in new.get(slot, ())]
     # What follows the first sentence may offer values; the first only repeats the refused one.
     rest = _OFFER.split(refused.result.casefold(), maxsplit=1)[1:]
-    if offered and rest and all(len(value) > 2 and value in rest[0] for value in offered):
+    # A game may go on to describe the whole scene, which offers nothing.
+    is_offer = rest and (not is_phrase(refused.action) or _OFFERING.search(refused.result))
+    if offered and is_offer and all(len(value) > 2 and value in rest[0] for value in offered):
         return f"taking {names} from what the refusal offers"
     # A text action on other objects is the next thing that the agent tried, and no cure.
     if is_phrase(refused.action):

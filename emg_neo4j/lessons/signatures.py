@@ -21,6 +21,9 @@ _WRAPPER = re.compile(r"""^.{0,60}?(?:error|message|exception)\w*["']\s*:\s*["']
 _SENTENCE_END = re.compile(r"""(?<=[.!?])\s|\\n|\n|["']\s*(?:,\s*["']|\}|$)""")
 _ENCLOSED = re.compile(r"""\[[^\]]*\]?|\{[^}]*\}?|\([^)]*\)?|"[^"]*"?|`[^`]*`?|“[^”]*”?|(?<!\w)'[^']*'?""")
 _PLAIN_WORD = re.compile(r"[a-z]+(?:['\u2019_-][a-z]+)*|[A-Za-z]*(?:Error|Exception)|<[a-z]+>")
+# Names that are common words too.
+_SHORT_NAMES = "(?:An|Can|Do|He|Her|Price|So)"
+_HOMONYM = re.compile(rf"\b(?:Will|Don|{_SHORT_NAMES}(?= [A-Z][a-z])|(?<=[a-z] ){_SHORT_NAMES})\b(?!['\u2019]t)")
 _MOST_WORDS = 24
 
 
@@ -38,6 +41,7 @@ def signature_of(step: NormalStep, personal: Set[str], terms: Set[str], profile:
         return _of_command(step, profile)
     message = _WRAPPER.sub("", step.result[:400].lstrip(), count=1)
     message = _ENCLOSED.sub(MASK, _SENTENCE_END.split(message, maxsplit=1)[0])
+    message = _HOMONYM.sub(MASK, message)
     return _joined(
         token if (token.lower() in terms or _is_plain(token, step)) and personal.isdisjoint(letters_of(token)) else MASK
         for token in _without_values(message, step, profile).split()[:_MOST_WORDS]

@@ -7,13 +7,14 @@ A situation maps each subject to what is true of it, and the two read as a sente
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice
 
 from emg_neo4j.graph.actions import CALL, SHELL, Action
-from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Phrase, lines_of, phrase_of
+from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Phrase, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run, per_run
-from emg_neo4j.lessons.privacy import is_personal, words_of
+from emg_neo4j.lessons.privacy import is_personal
 from emg_neo4j.lessons.records import Records, comparable
+from emg_neo4j.lessons.sightings import descriptions, mentions, pieces_of, says, statements
 from emg_neo4j.lessons.topics import Scalar, is_phrase, kind_of, slots_of, topic_of
 from emg_neo4j.slots import is_identifier, is_private
 from emg_neo4j.trajectory import REPLY
@@ -26,8 +27,7 @@ PAST = "the run so far"
 AGREED = "preceded by the user's go-ahead"
 
 _AGREEMENT = re.compile(r"\b(?:yes|yep|yeah|i confirm|confirmed|go ahead|proceed|please do)\b", re.IGNORECASE)
-_DESCRIPTION = re.compile(r"\b(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)")
-_LOWER_CASE_WORD = re.compile(r"(?<![\w@/.'-])[a-z]{3,20}(?![\w@/'-])")
+_DATE = re.compile(r"\d{4}([-/.])\d\d\1\d\d")
 _SHAPES = {"<digits>": r"\d+", "<LETTERS>": "[A-Z]+", "<letters>": "[a-z]+"}
 _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
 _LONGEST_NAME = 80  # A longer value is free text.
@@ -40,8 +40,8 @@ class History:
     """What a run has shown so far."""
 
     def __init__(self, task: str, observation: str = "") -> None:
-        self._task = _mentions(task)
-        self._first = _mentions(observation)
+        self._task = mentions(task)
+        self._first = mentions(observation)
         self._seen = set(self._task)
         self._here: set[str] = set()  # what has been mentioned since the last move
         self._last = self._result = observation
@@ -71,7 +71,7 @@ class History:
         self._moved = step.valid
         if not step.valid:
             if action.type == CALL:
-                self._seen.update(_mentions(step.result) - _mentions(str(step.written)))
+                self._seen.update(mentions(step.result) - mentions(str(step.written)))
             return
         topic = topic_of(action)
         self._latest.pop(topic, None)
@@ -88,11 +88,13 @@ class History:
             return
         if len(self._past) < _MOST_VALUES:
             self._past |= {f"one with `{topic}` of {sort}" for sort in _sort_of(action.target, topic)}
-            self._past |= {f'one where `{topic}` said "{state}"' for _, state in _descriptions(step.result[:_SHORT])}
+            self._past |= {f'one where `{topic}` said "{state}"' for _, state in descriptions(step.result[:_SHORT])}
         if is_phrase(action):
             self._forget_what_changed(phrase_of(str(step.written)))
         self._see(step.result)
-        self._records.read(step)
+        # Where the agent is says more than the fields that the place lists.
+        if not (is_phrase(action) and phrase_of(str(step.written)).is_move):
+            self._records.read(step)
         for slot, values in slots_of(action).items():
             role = f"{slot} of an earlier `{topic}`" if is_phrase(action) else f"`{topic}`"
             for value in values:
@@ -117,7 +119,7 @@ class History:
                 facts.add(f'worded with "{preposition}"')
             # What is searched for need not have been seen.
             for slot, (value,) in slots.items() if topic not in SEARCHES else ():
-                situation[slot] = frozenset(self._of_name(str(value), topic))
+                situation[slot] = frozenset([*self._of_name(str(value), topic), *self._told_of(str(value), action)])
             # Where the agent is, and what it has picked up or made on the way.
             situation[PAST] = self._past
             for verb, latest in self._latest.items():
@@ -140,22 +142,22 @@ class History:
 
     def _see(self, text: str) -> None:
         self._last = text
-        self._seen.update(_mentions(text))
-        self._here.update(_mentions(text))
-        self._described.update(_descriptions(text[:2000]))
+        self._seen.update(mentions(text))
+        self._here.update(mentions(text))
+        self._described.update(descriptions(text[:2000]))
 
     def _of_name(self, name: str, verb: str) -> Iterable[str]:
         """What is true of the target or destination of a text action."""
-        pieces = _pieces(name)
+        pieces = pieces_of(name)
         if pieces <= self._seen:
             yield "named in any observation so far"
-        if pieces <= _mentions(self._last):
+        if pieces <= mentions(self._last):
             yield "named in the last observation"
         if pieces <= self._here:
             yield "named since the last move"
         if pieces <= self._first:
             yield "named in the first observation"
-        if _pieces(kind_of(name)) <= self._task:
+        if pieces_of(kind_of(name)) <= self._task:
             yield "named in the task"
         yield from _sort_of(name, verb)
         if description := self._described.get(name) or self._described.get(name.rpartition(" ")[2]):
@@ -168,6 +170,13 @@ class History:
                     yield f"the <target> of the last `{topic}`"
                 if name == action.destination:
                     yield f"the <destination> of the last `{topic}`"
+
+    def _told_of(self, name: str, action: Action) -> Iterable[str]:
+        """What the last observation says that a thing is, as "clear", "on the table" or "on the <destination>"."""
+        for state in statements(self._last[:2000]).get(name, ()):
+            if action.destination and state.endswith(f" {action.destination}"):
+                state = f"{state.removesuffix(action.destination)}<destination>"
+            yield f'said to be "{state}"'
 
     def _add_argument(
         self, situation: Situation, slot: str, values: list[Scalar], slots: dict[str, list[Scalar]]
@@ -205,7 +214,7 @@ class History:
             return
         if isinstance(value, int) and not is_personal(slot):
             return
-        if _pieces(text) <= self._seen:
+        if pieces_of(text) <= self._seen:
             yield "taken from an earlier result or message"
         yield from (f"one that was given to {role} earlier" for role in self._roles.get(text, ()))
         if isinstance(value, str) and (shape := _shape(text)):
@@ -216,7 +225,7 @@ class History:
             _add_fields(situation, record.fields, f"from `{tool}`")
         from_user = self._replied and not is_phrase(action)
         if not from_user and len(self._last) <= _SHORT and not self._last.startswith(("{", "[")):
-            situation[OBSERVATION] = _says(self._last)
+            situation[OBSERVATION] = says(self._last)
 
 
 def _add_fields(situation: Situation, fields: dict[str, str | float], owner: str) -> None:
@@ -227,40 +236,6 @@ def _add_fields(situation: Situation, fields: dict[str, str | float], owner: str
             situation[subject] = max(value, known) if isinstance(known, float) else value
         else:
             situation[subject] = frozenset({value, *known} if isinstance(known, frozenset) else {value})
-
-
-def _mentions(text: str) -> frozenset[str]:
-    return _short_mentions(text) if len(text) <= 2000 else _short_mentions.__wrapped__(text)
-
-
-@lru_cache(maxsize=1024)
-def _short_mentions(text: str) -> frozenset[str]:
-    """The text's words and pairs of words. A text names a value if it has all of the value's pieces."""
-    words = words_of(text)
-    return frozenset([*words, *map(" ".join, pairwise(words))])
-
-
-@lru_cache(maxsize=4096)
-def _pieces(name: str) -> frozenset[str]:
-    words = words_of(name[:_SHORT])
-    return frozenset(map(" ".join, pairwise(words)) if len(words) > 1 else words)
-
-
-@lru_cache(maxsize=1024)
-def _says(observation: str) -> frozenset[str]:
-    return frozenset(f'showing the word "{word}"' for word in _LOWER_CASE_WORD.findall(observation))
-
-
-@lru_cache(maxsize=1024)
-def _descriptions(text: str) -> list[tuple[str, str]]:
-    """Each name that the text gives a state, with that state: "the door is locked", "a closed door leads north"."""
-    if text.startswith(("{", "[")):
-        return []
-    barred = (line for line in lines_of(text) if "closed" in line) if "closed" in text else ()
-    return [
-        *_DESCRIPTION.findall(text.casefold()),
-        *((way, "closed") for line in barred for way in line if way in COMPASS),
-    ]
 
 
 @lru_cache(maxsize=4096)
@@ -274,6 +249,8 @@ def _shape(value: str) -> str | None:
     """For example "#<LETTERS><digits>", for a code or a date."""
     if not re.fullmatch(r"(?=.*\d)[#A-Za-z0-9_/:.-]{3,40}", value):
         return None
+    if date := _DATE.fullmatch(value):
+        return date[1].join(["YYYY", "MM", "DD"])
     names = list(_SHAPES)
     shape, parts = _SHAPE.subn(lambda match: names[(match.lastindex or 1) - 1], value)
     # Letters and digits that take turns make a random code, which has no form to get wrong.

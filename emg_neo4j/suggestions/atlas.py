@@ -22,8 +22,11 @@ class Atlas:
         self.verbs = sorted({move.verb for _, _, move, _ in roads})
         self.openers = {move: opener for script in scripts for move, opener in script.openers.items()}
         self.commands = frozenset().union(*(script.commands for script in scripts))
-        # Whether runs are told of all their places at the start.
-        self.is_listed = 2 * sum(vocabulary(s.opening).issuperset(place) for s, _, _, place in roads) > len(roads)
+        # Whether runs are told of all their places at the start, and not of the next ones as they go.
+        later = [(script, origin, place) for script, origin, _, place in roads if origin != script.start]
+        has_exits = 2 * sum(script.sightings[origin].issuperset(place) for script, origin, place in later) > len(later)
+        at_start = 2 * sum(vocabulary(script.opening).issuperset(place) for script, _, _, place in roads) > len(roads)
+        self.is_listed = at_start and not has_exits
         self._cues = _cues(arrival for script in scripts for arrival in script.arrivals)
         tasks = {tuple(script.task.folded): script.words for script in scripts}
         self._users = Counter(word for used in tasks.values() for word in used)

@@ -24,6 +24,7 @@ _VOICED = 5  # votes that speak for all those for a tool, and are its evidence
 _WEIGHED = 12  # values of one field, among which the one that was asked for is sought
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
+_OTHER_STATE = 0.3  # what is left of a vote for each flag or choice in which the last results differ
 _UNFILLED, _REPEATED = 0.4, 0.2  # what is left of the vote for a call with no known argument, or one made before
 
 
@@ -82,7 +83,9 @@ class Caller:
         for run, ledger, near in self._examples:
             weight = _SHARPNESS**near
             for fit, number, tool in _places(ledger, recent, done):
-                tools.setdefault(tool, []).append((fit * weight, run.id, ledger, number))
+                state = ledger.states[number]
+                unlike = sum(state.get(name, value) != value for name, value in self._live.state.items())
+                tools.setdefault(tool, []).append((fit * weight * _OTHER_STATE**unlike, run.id, ledger, number))
         return tools
 
     def _filled(self, example: Ledger, number: int) -> ToolCall:

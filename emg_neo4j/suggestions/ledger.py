@@ -7,6 +7,7 @@ from typing import Any
 from emg_neo4j.graph.actions import CALL, SHELL
 from emg_neo4j.graph.observations import parse_structure
 from emg_neo4j.graph.runs import NormalStep, Run, per_run
+from emg_neo4j.slots import is_private
 from emg_neo4j.wording import Span, Words, words
 
 LONGEST_VALUE = 80
@@ -16,12 +17,15 @@ _MOST_FIELDS = 2000
 _DEEPEST = 8
 
 Past = tuple[tuple[str, ...], frozenset[str]]
+State = dict[str, bool | str]
 
 
 class Ledger:
     def __init__(self, task: str) -> None:
         self.calls: list[NormalStep] = []
         self.pasts: dict[int, Past] = {}  # what came before each call that was not refused
+        self.states: dict[int, State] = {}  # and the flags and choices in the result before it
+        self.state: State = {}
         self.texts: list[Words] = [words(task)]
         self.fields: dict[str, dict[Any, None]] = {}
         self.origins: dict[str, str] = {}  # the field in which each value first came
@@ -47,6 +51,7 @@ class Ledger:
         is_call = step.action.type in (CALL, SHELL)
         if is_call and step.valid:
             self.pasts[len(self.calls)] = self.history()
+            self.states[len(self.calls)], self.state = self.state, _state_in(step.result)
         self.calls += [step] if is_call else []
         if step.valid:
             self.observe(step.result, f"{step.action.tool}()" if is_call else "")
@@ -83,6 +88,12 @@ def ledger_of(run: Run) -> Ledger:
         for step in run.steps[:_LONGEST_RUN]:
             ledger.push(step)
     return ledger
+
+
+def _state_in(result: str) -> State:
+    record = parse_structure(result)
+    fields = islice(record.items(), _MOST_FIELDS) if isinstance(record, dict) else ()
+    return {name: value for name, value in fields if not is_private(value, name)}
 
 
 def _leaves(value: Any, name: str, record: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, Any, dict[str, Any]]]:

@@ -33,7 +33,8 @@ class Proposer:
     def proposals(self, follower: Follower) -> dict[Phrase, float]:
         found: dict[Phrase, float] = {}
         for phrase, confidence in self._proposals(follower):
-            if phrase not in self._scene.refused and confidence > found.get(phrase, 0):
+            is_absurd = len(phrase.things) == 2 and phrase.things[0] == phrase.things[1]  # "put cup on cup"
+            if not is_absurd and phrase not in self._scene.refused and confidence > found.get(phrase, 0):
                 found[phrase] = confidence
         return found
 
@@ -45,8 +46,7 @@ class Proposer:
             # Looking around and waiting happen where the next goal with a thing does.
             real = next((g for g in goals[number:] if g.phrase.things and g.place == goal.place), goal)
             way = self._way(follower, real) if travels else None
-            # Once under way, a goal that turns up early is taken where it is.
-            if way and not (scene.has_moved and self._matches(follower, real, exact=True)):
+            if way and not self._turns_up(follower, real):
                 yield from self._leaving(way, trust * _TRAVEL)
                 return
             wanted = follower.wanted(goal)
@@ -65,6 +65,12 @@ class Proposer:
             trust *= _SKIP_NEEDLESS if not matches and (is_met or not is_needed) else _SKIP_NEEDED
             if trust < _NEGLIGIBLE:
                 return
+
+    def _turns_up(self, follower: Follower, goal: Goal) -> bool:
+        """Once under way, a goal is taken where its things are found. What the run brought along is no find."""
+        things = follower.wanted(goal).things
+        is_brought = things and self._scene.handled.issuperset(things)
+        return self._scene.has_moved and not is_brought and bool(self._matches(follower, goal, exact=True))
 
     def _way(self, follower: Follower, goal: Goal) -> Phrase | None:
         """The next move to where the goal is likeliest, or None if the run is there or has looked already."""

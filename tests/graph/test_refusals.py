@@ -145,6 +145,14 @@ def test_a_result_that_tells_what_was_done_is_no_refusal(action, result):
     assert is_valid(action, result)
 
 
+@pytest.mark.parametrize(
+    "result", ["We have nobody called Ann.", "No chart matches 12.", "Ann has to be verified before it is shown."]
+)
+def test_a_look_up_is_refused_if_it_knows_no_such_record_or_wants_something_first(result):
+    assert not is_valid(call("get_chart", id=12), result)
+    assert is_valid(call("search_charts", name="x"), result)
+
+
 def test_the_log_and_the_profile_overrule_an_obstacle():
     action, result = call("weather", city="Oslo"), "There is no rain."
     assert not is_valid(action, result)

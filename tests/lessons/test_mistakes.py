@@ -89,7 +89,7 @@ def test_advice_takes_its_objects_from_the_new_task():
     task = "oil a gear and put it in the crate"
     take, put = say("take gear 1 from rack 2"), say("put gear 1 in crate 1")
     advice = advice_of(run(task, False, take, put), run(task, True, take, say("oil gear 1 with can 1"), put))
-    assert "left out `oil valve with <place>`" in fill(advice.template, task, "oil a valve and put it in the box")
+    assert "left out `oil valve with <tool>`" in fill(advice.template, task, "oil a valve and put it in the box")
 
 
 def test_a_wrong_answer_gives_no_advice():
@@ -135,3 +135,12 @@ def test_one_verb_in_place_of_another_is_a_risk_under_the_state_that_an_earlier_
     (lesson,) = of_kind("risk", lessons)
     assert lesson.text.startswith('Avoid `quench <target>` when the result of `smelt` said "brittle"')
     assert of_kind("omission", lessons) == []
+
+
+def test_another_verb_with_another_tool_is_told_as_a_mix_up():
+    task, take = "finish the gear", say("take gear 1")
+    advice = advice_of(
+        run(task, False, take, say("quench gear 1 with trough"), say("ship gear 1")),
+        run(task, True, take, say("varnish gear 1 with brush"), say("ship gear 1")),
+    )
+    assert "`quench gear with <tool>` in place of `varnish gear with <tool>`" in fill(advice.template, task, task)

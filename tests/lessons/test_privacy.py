@@ -15,6 +15,8 @@ def shown(lessons):
         ("Error: no mail could be sent to ines@example.org today", "ines"),
         ("Error: the loan belongs to Marguerite Duval", "duval"),
         ("Error: Marguerite is not the holder of the loan", "marguerite"),
+        ("Error: Will Duval is not the holder of the loan", "will"),
+        ("Error: the loan is held by Linh Do", " do"),
         ("Error: the loan of 'marguerite' is not open", "marguerite"),
         ("Error: the loan is held by tomasz and is not open", "tomasz"),
         ("Error: the note lost my umbrella is too long", "umbrella"),

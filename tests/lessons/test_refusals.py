@@ -164,3 +164,45 @@ def test_a_games_verb_says_nothing_of_a_program_with_the_same_name():
     lessons = learn([*games, run("job", True, call("bash", "a.py", command="find . -name a.py"))])
     assert cautions(games[0], lessons)[0].kind == "refusal"
     assert check(lessons, [], "bash", command="find src") is None
+
+
+COLOURS = ["red", "blue", "green", "pink"]
+
+
+def tower(number):
+    """Only a block with nothing on it can be lifted, as each observation says."""
+    free, buried, base = (COLOURS[(number + shift) % 4] for shift in range(3))
+    scene = f"The {buried} block is under the {free} block. The {free} block is clear. The {base} block is clear."
+    steps = [
+        say("look", scene),
+        say(f"lift {buried} block", "Nothing happens."),
+        say(f"lift {free} block", scene),
+        say(f"stack {free} block on {buried} block", "Nothing happens."),
+        say(f"stack {free} block on {base} block"),
+    ]
+    return run(f"job {number}: put the {free} block on the {base} block", True, *steps)
+
+
+def test_a_condition_is_read_from_what_the_observation_says_of_a_thing():
+    lessons = learn(map(tower, range(16)))
+    (lift,) = (each for each in of_kind("refusal", lessons) if each.topic == "lift")
+    assert lift.text.startswith("`lift <target>` works only if <target> is clear.")
+    scene = say("look", "The tan block is clear. The grey block is under the tan block.")
+    trial = run("put the grey block on the tan block", True, scene, say("lift grey block", "Nothing happens."))
+    assert cautions(trial, lessons)[1].kind == "refusal"
+    assert cautions(run(trial.task, True, scene, say("lift tan block")), lessons)[1] is None
+
+
+def test_a_slot_stays_open_when_the_task_names_two_things_of_its_kind():
+    for lesson in of_kind("refusal", learn(map(tower, range(16)))):
+        assert lesson.fillers
+        assert lesson_text(lesson, "put the tan block on the red block") == lesson.text
+
+
+def test_a_dates_form_is_told_as_a_date():
+    def booking(day):
+        refused = call("book", "Error: that is no date", day=f"2027/03/1{day}")
+        return run(f"book day {day}", True, refused, call("book", day=f"2027-03-1{day}"))
+
+    (lesson,) = of_kind("refusal", learn(map(booking, range(8))))
+    assert '`day` is shaped like "YYYY-MM-DD"' in lesson.text

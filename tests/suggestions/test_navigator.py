@@ -363,3 +363,36 @@ def test_of_several_records_the_one_that_the_task_names_supplies_the_argument(ru
     navigator = Navigator("Waive the overdraft fee.", None, [(example, 0.9)])
     push(navigator, listing, fees("wire", "overdraft"))
     assert navigator.suggest()[0].action.arguments == {"fee_id": "F-900"}
+
+
+@pytest.mark.parametrize(("controlled", "tool"), [(True, "review"), (False, "refill")])
+def test_the_next_tool_goes_by_the_flags_of_the_last_result(run_of, controlled, tool):
+    def look_up(flag):
+        return ToolCall(name="get_drug"), json.dumps({"controlled": flag})
+
+    flags = [True, False, False]
+    examples = [(run_of("refill", look_up(flag), ToolCall(name="review" if flag else "refill")), 0.9) for flag in flags]
+    navigator = Navigator("refill", None, examples)
+    push(navigator, *look_up(controlled))
+    assert navigator.suggest()[0].action.name == tool
+
+
+def test_rooms_that_the_first_one_lists_are_not_next_to_each_other(run_of):
+    hall = "You are in the hall. Exits: shed, shop."
+
+    def errand(thing):
+        steps = [
+            ("go to shed", f"You are in the shed. You see a {thing}. Exits: hall."),
+            (f"take {thing}", "Taken."),
+            ("go to hall", hall),
+            ("go to shop", "You are in the shop. Exits: hall."),
+            (f"sell {thing}", "Sold."),
+        ]
+        return f"sell the {thing}", steps
+
+    examples = [(run_of(task, *steps, opening=hall), 0.9) for task, steps in map(errand, ["rake", "hoe", "saw"])]
+    task, steps = errand("spade")
+    navigator = Navigator(task, hall, examples)
+    for action, result in steps:
+        assert navigator.suggest()[0].action == action
+        push(navigator, action, result)

@@ -68,6 +68,10 @@ def _by_need(inquiry: Inquiry) -> dict[str, float]:
     for topic, share in needs.topics.items():
         for lesson in catalogue.by_topic.get(topic, ()):
             # To ask whether a change is needed puts it forward.
-            if lesson.kind != "omission" or needs.is_sure_of(topic):
+            if lesson.kind == "omission" and not needs.is_sure_of(topic):
+                continue
+            # A risk that turns on other actions is for the tasks that take them.
+            others = lesson.tools[1:] if lesson.kind == "risk" and needs.voices else ()
+            if not (others and needs.topics.keys().isdisjoint(others)):
                 relevance[lesson.id] = (share + max(heard[lesson.id], topic in needs.named)) / 2
     return relevance
