@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import TypeVar
 
 from emg_neo4j.graph.phrases import LONGEST_RESULT, lines_of
 from emg_neo4j.wording import Words
 
-Branch = TypeVar("Branch", bound=Hashable)
+Branch = frozenset[str]  # the words of the task that a choice names
+Case = tuple[frozenset[str], Branch, float]  # an example's clues, its choice and its weight
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w])")
 _RECENT = 6  # results
@@ -31,25 +31,34 @@ def clues_of(task: Words, results: Sequence[tuple[str, str]]) -> frozenset[str]:
     return frozenset(clues)
 
 
-def branch_for(live: frozenset[str], cases: Sequence[tuple[frozenset[str], Branch, float]]) -> Branch | None:
+def branch_for(live: frozenset[str], cases: tuple[Case, ...]) -> Branch | None:
     """The branch that the live clues point to, if some clue sorts the weighted cases into their branches."""
+    best, chosen = (_LEAST_LIFT, False, False, ""), None
+    for lift, clue, branch, otherwise in _telling_clues(cases):
+        pointed = branch if clue in live else otherwise
+        if pointed is not None and (rank := (lift, clue.startswith("#"), clue in live, clue)) > best:
+            best, chosen = rank, pointed
+    return chosen
+
+
+@lru_cache(maxsize=64)
+def _telling_clues(cases: tuple[Case, ...]) -> list[tuple[float, str, Branch, Branch | None]]:
+    """Each with its lift, the branch that it points to, and the one that its absence does if there are only two."""
     totals: dict[Branch, float] = defaultdict(float)
     having: dict[Branch, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for clues, branch, weight in cases:
         totals[branch] += weight
         for clue in clues:
             having[branch][clue] += weight
-    best, chosen = (_LEAST_LIFT, False, False, ""), None
-    for branch, weights in having.items():
+    telling = []
+    for branch, weights in list(having.items()):
         others = [other for other in totals if other != branch]
         for clue, weight in weights.items():
             # The share of the branch's cases that have the clue, less the share of the other cases.
-            lift = weight / totals[branch]
-            if round(lift, 6) >= best[0] and (clue in live or len(others) == 1):
-                lift -= sum(having[other].get(clue, 0) for other in others) / sum(totals[o] for o in others)
-                if (rank := (round(lift, 6), clue.startswith("#"), clue in live, clue)) > best:
-                    best, chosen = rank, branch if clue in live else others[0]
-    return chosen
+            elsewhere = sum(having[other].get(clue, 0) for other in others) / sum(totals[other] for other in others)
+            if (lift := round(weight / totals[branch] - elsewhere, 6)) >= _LEAST_LIFT:
+                telling.append((lift, clue, branch, others[0] if len(others) == 1 else None))
+    return telling
 
 
 @lru_cache(maxsize=4096)

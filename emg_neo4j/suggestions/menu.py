@@ -37,26 +37,42 @@ class Menu(Protocol):
 
 
 class Candidates:
-    """Lists run to thousands, so this narrows them by plain string operations, and parses only what is left."""
+    """The commands that the agent listed, as they stand to the run."""
 
     def __init__(self, candidates: Sequence[str], atlas: Atlas, scene: Scene) -> None:
-        self._atlas, self._scene, self._candidates = atlas, scene, candidates
-        text = "\n".join(candidates)
-        self._text = text.lower()
-        self._folded = candidates if text == self._text else [candidate.lower() for candidate in candidates]
-        self._verbs: dict[str, list[str]] = {}
-        self._tables: dict[str, tuple[dict[str, dict[str, str]], dict[str, None]]] = {}
-        self._options: dict[tuple[Phrase, bool], list[Phrase]] = {}
-        self._offered: dict[Phrase, bool] = {}
+        self._atlas, self._scene = atlas, scene
+        listing = self._listing = _listing_of(tuple(candidates))
+        self.options, self.offers, self.written = listing.options, listing.offers, listing.written
 
     @cached_property
     def moves(self) -> dict[Phrase, Name | None]:
-        phrases = (phrase_of(text) for verb in self._atlas.verbs for text in self._starting(verb))
+        phrases = (phrase_of(text) for verb in self._atlas.verbs for text in self._listing.starting(verb))
         return {move: self._atlas.leads_to(move, self._scene) for move in phrases if move.is_move}
+
+    def shows(self, thing: Name) -> bool:
+        return thing in self._scene.handled or self._listing.names(thing)
+
+    def blank(self, wanted: Phrase) -> None:
+        return None
+
+
+class _Listing:
+    """Lists run to thousands, so this narrows them by plain string operations, and parses only what is left."""
+
+    def __init__(self, candidates: Sequence[str]) -> None:
+        self._candidates = candidates
+        text = "\n".join(candidates)
+        self._text = text.lower()
+        self._folded = candidates if text == self._text else [candidate.lower() for candidate in candidates]
+        self._open = frozenset(self._folded)
+        self._verbs: dict[str, list[str]] = {}
+        self._tables: dict[str, tuple[dict[str, dict[str, str]], dict[str, None]]] = {}
+        self._options: dict[tuple[Phrase, bool], list[Phrase]] = {}
+        self._named: dict[Name, bool] = {}
 
     def options(self, wanted: Phrase, *, any_thing: bool) -> list[Phrase]:
         if (wanted, any_thing) not in self._options:
-            pool = self._starting(wanted.verb)
+            pool = self.starting(wanted.verb)
             if len(pool) > _FEW and wanted.things:
                 pool = self._narrowed(pool, wanted, any_thing)
             phrases = map(phrase_of, sorted(pool)[:_MOST_OPTIONS])
@@ -64,23 +80,20 @@ class Candidates:
         return self._options[wanted, any_thing]
 
     def offers(self, wanted: Phrase) -> bool:
-        if wanted not in self._offered:
-            self._offered[wanted] = wanted.source in self._folded
-        return self._offered[wanted]
+        return wanted.source in self._open
 
-    def shows(self, thing: Name) -> bool:
-        pairs = map(" ".join, pairwise(thing)) if len(thing) > 2 else [" ".join(thing)]
-        return thing in self._scene.handled or any(pair in self._text for pair in pairs)
+    def names(self, thing: Name) -> bool:
+        if thing not in self._named:
+            pairs = map(" ".join, pairwise(thing)) if len(thing) > 2 else [" ".join(thing)]
+            self._named[thing] = any(pair in self._text for pair in pairs)
+        return self._named[thing]
 
     def written(self, phrase: Phrase) -> str:
         if self._folded is self._candidates:
             return phrase.source
         return self._candidates[self._folded.index(phrase.source)]
 
-    def blank(self, wanted: Phrase) -> None:
-        return None
-
-    def _starting(self, verb: str) -> list[str]:
+    def starting(self, verb: str) -> list[str]:
         if verb not in self._verbs:
             after = verb + "\uffff"
             self._verbs[verb] = [text for text in self._folded if verb <= text < after]
@@ -106,6 +119,10 @@ class Candidates:
             for left in _nearest(first, table, "", any_thing):
                 found.update((table[left][right], None) for right in seconds if right in table[left])
         return list(found)
+
+
+# Many steps leave the list as it was, and runs come back to where they have been.
+_listing_of = lru_cache(maxsize=16)(_Listing)
 
 
 def _nearest(side: Side, texts: Iterable[str], verb: str, any_thing: bool) -> list[str]:

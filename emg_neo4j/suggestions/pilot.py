@@ -91,15 +91,13 @@ class Pilot:
         goal = next((goal for goal in lead.pending[:2] if goal.phrase.things), None)
         if goal is None or not lead.demands[goal] or goal is not lead.pending[0]:
             return self._followers
-        choices = {}
+        choices, verb, demand = {}, goal.phrase.verb, lead.demands[goal]
         for follower in self._followers:
-            goals = [g for g in follower.pending if g.phrase.verb == goal.phrase.verb and follower.demands[g]]
-            same = [g for g in goals if follower.demands[g] == lead.demands[goal]]
-            if goals:
-                choices[follower] = (same or goals[-1:])[0]
+            if goals := [g for g in follower.pending if g.phrase.verb == verb and follower.demands[g]]:
+                choices[follower] = next((g for g in goals if follower.demands[g] == demand), goals[-1])
         branches = {follower: follower.demands[choice] for follower, choice in choices.items()}
         if len(counts := Counter(branches.values())) < 2 or counts.total() < 4:
             return self._followers
-        cases = [(f.clues(choice), branches[f], f.prior**0.25) for f, choice in choices.items()]
+        cases = tuple((f.clues(choice), branches[f], f.prior**0.25) for f, choice in choices.items())
         branch = branch_for(clues_of(self._scene.task, self._scene.results), cases)
         return [follower for follower in choices if branches[follower] == branch] or self._followers
