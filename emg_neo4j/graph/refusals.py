@@ -15,29 +15,36 @@ from emg_neo4j.trajectory import REPLY, Step
 _BRIEF = 200  # characters; a longer result describes something
 _LONGEST_ACTION = 2000  # characters that are read
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])(?<!\b[dm]r\.)(?<!\bm[rs]s\.)(?<!\bms\.) ")
-_QUESTIONS = {"query", "question", "q"}  # arguments
+_QUESTIONS = {"pattern", "prompt", "q", "query", "question", "sql"}  # arguments
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[a-z]+")
 
 _OBSTACLE = re.compile(
     r"""\b(?:
-        (?!won't)\w+n't | (?:won't|will\ not)\ (?:open|close|budge|fit|move|turn|work|start|let|allow|accept|go|come)
+        (?!won't|can't\ see)\w+n't
+      | (?:won't|will\ not)\ (?:open|close|budge|fit|move|turn|work|start|let|allow|accept|go|come)
       | (?<!will\ )not | cannot | unable | unavailable | impossible | sorry | refuses? | aborted
       | must | needs? | needed | requires? | required | lacks? | ha(?:s|ve)\ to | missing | insufficient
       | unknown | invalid | illegal | forbidden | prohibited | declined | denied | rejected | withheld | restricted
       | expired | exceeds? | exceeded | limit\ reached | over\ .{1,30}\ limit | at\ (?:most|least) | beyond\ your
       | no\ (?:such|room|space|way|exit)
       | (?P<absence> (?:has|have|holds?|carry|contains|see|is|are|'s)\ no(?!\ (?:longer|such|room|space|way|exit)\b)
-        | ^no\ .{1,40}\ (?:to|nearby|here|available|left|remaining|found|named|called|match\w*|with|in|at)
+        | can't\ see | ^no\ .{1,40}\ (?:to|nearby|here|available|left|remaining|found|named|called|match\w*|with|in|at)
         | (?:nothing|nobody|no\ one|nowhere)\ (?:to|here|there|left|called|named|like) )
       | too\ (?:\w+\ (?:to|for)|heavy|far|dark|many|much|late|early|big|large|small|tired|weak|full)
       | (?:is|are|'s|'re|ran)\ (?:all\ )?out\ of | out\ of\ (?:stock|reach|range|bounds|order|service)
       | (?P<state> (?:is|are|'s|'re|stays|remains)\ (?:still\ |currently\ |fully\ )?
-        (?:locked|blocked|closed|shut|sealed|frozen|full|busy|occupied|booked\ up|broken|jammed|stuck|offline|disabled))
+        (?:locked|blocked|closed|shut|sealed|frozen|full(?!\ of)|busy|occupied|booked\ up
+          |broken|jammed|stuck|offline|disabled) )
       | (?:is|are|'s)\ (?:in\ use|in\ (?:the|your)\ way|sold\ out) | blocks?\ (?:the|your)\ (?:way|path)
       | already\ (?:exists?|taken|booked|reserved|used|in\ use|been)
       | (?:can|may)\ only | only\ (?:\w+\ ){0,4}(?:can|may|has|have|holds?|works?|accepts?|when|if)
     )\b""",
     re.VERBOSE,
+)
+# What only sounds like one: a path, an empty list, or word that all is well.
+_HARMLESS = re.compile(
+    r"\S*/\S*|^no (?:\w+ )?\w+s (?:were )?(?:found|matched|detected)|\bno [\w ]{1,30} (?:needed|required)\b"
 )
 # What to do about it, which may come in a later sentence.
 _REMEDY = re.compile(
@@ -60,14 +67,31 @@ _DEED = re.compile(
       | (?:successfully|success|done|ok|got|took|made|built|sent|sold|bought|paid|now)\b""",
     re.VERBOSE,
 )
+# A clause that ends by telling it, as "booking confirmed".
+_RECEIPT = re.compile(
+    r"""(?:^|[,.;:!]\ ) (?:(?!\b(?:no|not|never|be|already|before|once|only|unless|until|when)\b|n't)[^,.;:!])*
+    \b(?:added|booked|completed|confirmed|created|deleted|processed|removed|saved|scheduled|sent|submitted|updated
+        |successful(?:ly)?) (?:[,.;:!]|$)""",
+    re.VERBOSE,
+)
 _CHANGE = re.compile(r"(?<!right )(?<!just )(?<!for )\bnow\b|\bno longer (?:locked|blocked|closed|full|stuck|need|too)")
 _WAY = re.compile(r"\b(?:door|gate|hatch|way|path|road|passage|bridge|exit|blocked)")
 # The same in JSON: a status, or a first flag that is false and comes with its reason.
 _VERDICT = re.compile(
-    r"\b(?:status|result)\W+(?:failed|failure|rejected|denied|refused|declined|not[ _]found)\b"
+    r"\b(?:status|result)\W+(?P<word>failed|failure|rejected|denied|refused|declined|not[ _]found)\b"
     r"|^\W+\w+\W+false\W+(?:message|reason)\b"
 )
-_RESULTING_STATE = {"break": "broken", "close": "shut", "fill": "full", "freeze": "frozen", "shut": "closed"}
+# For a state, the words of the actions that bring it about.
+_CAUSES = {
+    "broken": {"break", "crack", "smash"},
+    "closed": {"end", "finish", "resolve", "shut"},
+    "disabled": {"deactivate", "off", "stop", "suspend"},
+    "frozen": {"freeze"},
+    "full": {"fill"},
+    "locked": {"secure"},
+    "offline": {"disconnect", "off", "stop"},
+    "shut": {"close"},
+}
 
 
 def is_refusal(result: str, profile: Profile = DEFAULT_PROFILE) -> bool:
@@ -76,17 +100,20 @@ def is_refusal(result: str, profile: Profile = DEFAULT_PROFILE) -> bool:
 
 
 def shows_refusal(step: Step, action: Action, profile: Profile) -> bool:
-    # What a user says back is no verdict on the reply.
-    if action.type == REPLY:
+    # What a user says back is no verdict on the reply, nor is "you are not carrying anything" on the inventory.
+    if action.type in (REPLY, "inventory"):
         return False
     if is_refusal(step.result, profile):
         return not ran_in_part(command_of(step.action, profile) or "", step.result)
-    if action.type == SHELL or len(step.result) > _BRIEF:
+    text = step.result.strip() if len(step.result) <= _BRIEF else ""
+    if action.type == SHELL or not text or text.startswith("["):
         return False
-    text = step.result.strip().lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    if text.startswith(("{", "[")):
-        return _VERDICT.search(text) is not None and not _only_asks(action, profile)
-    if not _names_an_obstacle(text, step, action):
+    text = text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    if text.startswith("{"):
+        verdict = _VERDICT.search(text)
+        word = verdict and (verdict["word"] or "false")
+        return bool(word and not (_repeats(word, step) or _confirms(word, step, action) or _only_asks(action, profile)))
+    if not _names_an_obstacle(_HARMLESS.sub("x", text), step, action):
         return False
     is_look_up = action.type == CALL and "search" not in action.name and not action.arguments.keys() & _QUESTIONS
     return not _only_asks(action, profile) or (is_look_up and _UNANSWERED.search(text) is not None)
@@ -95,18 +122,18 @@ def shows_refusal(step: Step, action: Action, profile: Profile) -> bool:
 def _names_an_obstacle(text: str, step: Step, action: Action) -> bool:
     sentences = _SENTENCE_END.split(text)
     found = [*_OBSTACLE.finditer(sentences[0]), *_REMEDY.finditer(text)]
-    # A result may repeat the action's own words, as in "the missing page".
-    own = set(_WORD.findall(str(step.action)[:_LONGEST_ACTION].lower())) if found else set()
-    obstacle = next((match for match in found if not own.issuperset(_WORD.findall(match[0]))), None)
-    if (
-        not obstacle
-        or any(map(_DEED.match, sentences))
-        or _CHANGE.search(sentences[0])
-        or _is_a_sight(obstacle, action)
-    ):
+    if not found or any(map(_DEED.match, sentences)) or _RECEIPT.search(text) or _CHANGE.search(sentences[0]):
+        return False
+    obstacle = next((match for match in found if not _repeats(match[0], step)), None)
+    if not obstacle or _is_a_sight(obstacle, action):
         return False
     told = text[: obstacle.end()]
-    return "already" in told or not any(_confirms(told, verb) for verb in _WORD.findall(action.name))
+    return "already" in told or not _confirms(told, step, action)
+
+
+def _repeats(text: str, step: Step) -> bool:
+    """Whether these are only the action's own words, as "missing" is in `take missing page`."""
+    return set(_WORD.findall(str(step.action)[:_LONGEST_ACTION].lower())).issuperset(_WORD.findall(text))
 
 
 def _is_a_sight(obstacle: re.Match[str], action: Action) -> bool:
@@ -117,11 +144,14 @@ def _is_a_sight(obstacle: re.Match[str], action: Action) -> bool:
     return obstacle.lastgroup == "absence" and (is_move or action.type == "open")
 
 
-def _confirms(text: str, verb: str) -> bool:
+def _confirms(text: str, step: Step, action: Action) -> bool:
     """As "the chest is locked" does `lock`, and "the door opens" does `open`."""
-    first, *rest = _WORD.findall(text)
-    forms = {f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied", _RESULTING_STATE.get(verb)}
-    return not forms.isdisjoint([first, *rest]) or f"{verb}s" in rest
+    name = action.name if isinstance(step.action, str) else step.action.name
+    verbs = set(_WORD.findall(_HUMP.sub(" ", name).lower()))
+    forms = {form for verb in verbs for form in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied")}
+    said = _WORD.findall(text)
+    is_past = any(word in forms or verbs & _CAUSES.get(word, set()) for word in said)
+    return is_past or any(f"{verb}s" in said[1:] for verb in verbs if verb == action.type)
 
 
 def _only_asks(action: Action, profile: Profile) -> bool:

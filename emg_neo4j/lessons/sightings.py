@@ -9,7 +9,7 @@ from emg_neo4j.lessons.privacy import words_of
 
 _DESCRIPTION = re.compile(r"\b(\w+(?: \d+)?)(?: (?:is|are)(?: now| still| already)? | \()([a-z]+)(?=[.,;)]|$| and)")
 _STATEMENT = re.compile(
-    r"(?:^|(?<=[.,;:] )|(?<=\n))(?:the |an? )?(\w+(?: \w+){0,2})"
+    r"(?:^|(?<=[.,;:] )|(?<=\n))(?:[Tt]he |[Aa]n? )?(\w+(?: \w+){0,2})"
     r" (?:is|are) ((?!not )\w+(?: (?!and )\w+){0,5})(?=[.,;\n]|$)"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@/.'-])[a-z]{3,20}(?![\w@/'-])")
@@ -54,6 +54,6 @@ def descriptions(text: str) -> list[tuple[str, str]]:
 def statements(text: str) -> dict[str, list[str]]:
     """For each subject of a sentence, what it is said to be: "the red box is on the table"."""
     states: dict[str, list[str]] = {}
-    for name, state in _STATEMENT.findall(text.casefold()):
-        states.setdefault(name, []).append(state)
+    for name, state in _STATEMENT.findall(text):
+        states.setdefault(name.casefold(), []).append(state)
     return states

@@ -22,8 +22,8 @@ _SENTENCE_END = re.compile(r"""(?<=[.!?])\s|\\n|\n|["']\s*(?:,\s*["']|\}|$)""")
 _ENCLOSED = re.compile(r"""\[[^\]]*\]?|\{[^}]*\}?|\([^)]*\)?|"[^"]*"?|`[^`]*`?|“[^”]*”?|(?<!\w)'[^']*'?""")
 _PLAIN_WORD = re.compile(r"[a-z]+(?:['\u2019_-][a-z]+)*|[A-Za-z]*(?:Error|Exception)|<[a-z]+>")
 # Names that are common words too.
-_SHORT_NAMES = "(?:An|Can|Do|He|Her|Price|So)"
-_HOMONYM = re.compile(rf"\b(?:Will|Don|{_SHORT_NAMES}(?= [A-Z][a-z])|(?<=[a-z] ){_SHORT_NAMES})\b(?!['\u2019]t)")
+_SHORT_NAMES = "(?:An|Can|Do|He|Her|So)"
+_HOMONYM = re.compile(rf"\b(?:Will|Don|{_SHORT_NAMES}(?= [A-Z])|(?<=[a-z] ){_SHORT_NAMES})\b(?!['\u2019]t| [Nn]ot)")
 _MOST_WORDS = 24
 
 

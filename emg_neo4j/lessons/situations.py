@@ -27,6 +27,7 @@ PAST = "the run so far"
 AGREED = "preceded by the user's go-ahead"
 
 _AGREEMENT = re.compile(r"\b(?:yes|yep|yeah|i confirm|confirmed|go ahead|proceed|please do)\b", re.IGNORECASE)
+_PLAIN_WORDS = re.compile(r"[a-z <>]+")  # no name, and no number
 _DATE = re.compile(r"\d{4}([-/.])\d\d\1\d\d")
 _SHAPES = {"<digits>": r"\d+", "<LETTERS>": "[A-Z]+", "<letters>": "[a-z]+"}
 _SHAPE = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
@@ -174,9 +175,10 @@ class History:
     def _told_of(self, name: str, action: Action) -> Iterable[str]:
         """What the last observation says that a thing is, as "clear", "on the table" or "on the <destination>"."""
         for state in statements(self._last[:2000]).get(name, ()):
-            if action.destination and state.endswith(f" {action.destination}"):
-                state = f"{state.removesuffix(action.destination)}<destination>"
-            yield f'said to be "{state}"'
+            if action.destination and state.casefold().endswith(f" {action.destination}"):
+                state = f"{state[: -len(action.destination)]}<destination>"
+            if _PLAIN_WORDS.fullmatch(state):
+                yield f'said to be "{state}"'
 
     def _add_argument(
         self, situation: Situation, slot: str, values: list[Scalar], slots: dict[str, list[Scalar]]

@@ -62,3 +62,14 @@ def test_a_key_that_is_data_is_never_part_of_a_field_path():
 
 def test_a_stray_sentence_is_no_kind_of_action():
     assert learn([run("who?", False, *[say("Ines wrote it", "Nothing happens.")] * 4)]) == []
+
+
+@pytest.mark.parametrize(("state", "secret"), [("owned by Marguerite Duval", "duval"), ("held for order 88213", "882")])
+def test_what_an_observation_says_of_a_thing_holds_no_name_or_number(state, secret):
+    def shipment(number):
+        scene = say("look", f"The gear is {state}. The bolt is here.")
+        return run(f"job {number}", True, scene, say("ship bolt", "Nothing happens."), say("ship gear"))
+
+    text = shown(learn(map(shipment, range(8))))
+    assert "works only if" in text
+    assert secret not in text
