@@ -5,8 +5,9 @@
 
 The peer runs at its fastest: no LLM, no extractor, no step embeddings, and eight writers. It embeds each task as
 it stores it, which we do in `learn`, so our rate is given both alone and with that stage's time added.
-Both sides first store some other runs, to warm the server up. The queries are the tasks' texts, reworded so
-that neither side has seen them. We keep the vectors of recent queries, so a repeated one is timed apart.
+Both sides first store some other runs and answer some other queries, to warm the server up. The queries are the
+tasks' texts, reworded so that neither side has seen them, and the sides take turns, since a machine's speed drifts.
+We keep the vectors of recent queries, so a repeated one is timed apart.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import asyncio
 import json
 import logging
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -25,6 +27,8 @@ from emg_neo4j.similarity.embedding import default_embedder
 
 WRITERS = 8
 QUERIES = 90
+WARM_UP = ["Hurry.", "Go on.", "Be quick."]  # endings of the queries
+MEASURED = ["Thanks.", "Now.", "Take care."]
 
 
 class SameEmbedder:
@@ -49,65 +53,66 @@ async def store_trace(traces, run, writers):
         await traces.complete_trace(trace.id, success=run.success)
 
 
-async def peer(address, runs, queries):
+async def peers_rate(traces, runs):
+    writers = asyncio.Semaphore(WRITERS)
+    await asyncio.gather(*(store_trace(traces, run, writers) for run in runs[:50]))
+    start = time.perf_counter()
+    await asyncio.gather(*(store_trace(traces, run, writers) for run in runs[50:]))
+    return len(runs[50:]) / (time.perf_counter() - start)
+
+
+def our_rates(memory, path):
+    with Memory(f"{memory.namespace}-warm-up") as other:
+        other.ingest(read_trajectories(path))
+        other.learn()
+    ingest = seconds(memory.ingest, read_trajectories(path))
+    stages = Stages()
+    learn = seconds(lambda: memory.learn(progress=stages))
+    runs = memory.stats().runs
+    return {
+        "ingest, runs/s": runs / ingest,
+        "ingest and embedding, runs/s": runs / (ingest + stages["Embedding tasks"]),
+        "learn, runs/s": runs / learn,
+    }
+
+
+async def query_times(traces, memory, tasks, endings):
+    times = defaultdict(list)
+    for query in (f"Please: {task} {ending}" for ending in endings for task in tasks):
+        start = time.perf_counter()
+        for trace in await traces.get_similar_traces(query, limit=3, threshold=0.5):
+            await traces.get_trace_with_steps(trace.id)
+        times["peer's search and fetch"].append(time.perf_counter() - start)
+        times["recall of a new query"].append(seconds(memory.recall, query))
+        times["recall of a repeated query"].append(seconds(memory.recall, query))
+        times["embedding a query"].append(seconds(default_embedder, [query]))
+    return {f"{name}, ms": 1000 * median(each) for name, each in times.items()}
+
+
+async def measure(address, path):
     settings = MemorySettings(
         neo4j={"uri": address.uri, "username": address.username, "password": address.password},
         embedding={"provider": "custom", "dimensions": SameEmbedder.dimensions},
         extraction={"extractor_type": "none"},
         llm=None,
     )
+    runs = list(read_trajectories(path))
+    tasks = list(dict.fromkeys(run.task for run in runs))[:QUERIES]
     async with MemoryClient(settings, embedder=SameEmbedder()) as client:
-        traces, writers = client.reasoning, asyncio.Semaphore(WRITERS)
-        await asyncio.gather(*(store_trace(traces, run, writers) for run in runs[:50]))
-        start = time.perf_counter()
-        await asyncio.gather(*(store_trace(traces, run, writers) for run in runs[50:]))
-        rate = len(runs[50:]) / (time.perf_counter() - start)
-        times = []
-        for query in [f"{query} Hurry." for query in queries] + queries:
-            start = time.perf_counter()
-            for trace in await traces.get_similar_traces(query, limit=3, threshold=0.5):
-                await traces.get_trace_with_steps(trace.id)
-            times.append(time.perf_counter() - start)
-    return rate, median(times[len(queries) :])
-
-
-def ours(name, path, queries):
-    with Memory(f"{name}-warm-up") as memory:
-        memory.ingest(read_trajectories(path))
-        memory.learn()
-    with Memory(name) as memory:
-        ingest = seconds(memory.ingest, read_trajectories(path))
-        stages = Stages()
-        learn = seconds(lambda: memory.learn(progress=stages))
-        for query in queries:
-            memory.recall(f"{query} Hurry.")
-        times = [seconds(memory.recall, query) for query in queries * 2]
-        runs = memory.stats().runs
-    return {
-        "ingest, runs/s": runs / ingest,
-        "ingest and embedding, runs/s": runs / (ingest + stages["Embedding tasks"]),
-        "learn, runs/s": runs / learn,
-        "recall of a new query, ms": 1000 * median(times[: len(queries)]),
-        "recall of a repeated query, ms": 1000 * median(times[len(queries) :]),
-    }
+        with Memory(path.stem) as memory:
+            rates = {"peer's ingest, runs/s": await peers_rate(client.reasoning, runs)} | our_rates(memory, path)
+            await query_times(client.reasoning, memory, tasks, WARM_UP)
+            return rates | await query_times(client.reasoning, memory, tasks, MEASURED)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds native/")
-    parser.add_argument("--no-peer", action="store_true", help="measure only our side")
     arguments = parser.parse_args()
     logging.getLogger("neo4j").setLevel(logging.ERROR)  # the peer's writers deadlock, and each retry is logged
     with scratch_server() as address:
         for path in sorted((arguments.data / "native").glob("*.jsonl")):
-            runs = list(read_trajectories(path))
-            queries = list(dict.fromkeys(f"Please: {run.task}" for run in runs))[:QUERIES]
-            figures = {}
-            if not arguments.no_peer:
-                rate, search = asyncio.run(peer(address, runs, queries))
-                figures = {"peer's ingest, runs/s": rate, "peer's search and fetch, ms": 1000 * search}
-            figures |= ours(path.stem, path, queries)
-            figures["embedding a query, ms"] = 1000 * median(seconds(default_embedder, [query]) for query in queries)
+            figures = asyncio.run(measure(address, path))
             print(path.stem, json.dumps({name: round(value, 1) for name, value in figures.items()}, indent=2))
 
 
