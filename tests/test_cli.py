@@ -6,7 +6,7 @@ import sys
 import pytest
 import typer.main
 
-from emg_neo4j import cli
+from emg_neo4j import Trajectory, cli
 from tests import shop
 
 
@@ -98,6 +98,17 @@ def test_a_dry_run_reads_refusals_by_the_profile(emg, logs, tmp_path):
     (tmp_path / "shop.toml").write_text("refusals = ['.*pending']")
     assert "refused" not in emg("ingest", logs, "--dry-run")
     assert 'refused: {"order_id"' in emg("ingest", logs, "--dry-run", "--profile", tmp_path / "shop.toml")
+
+
+def test_a_dry_run_lists_the_results_that_it_takes_for_refusals_and_those_it_does_not(emg, tmp_path):
+    results = ["Nothing happens.", "Zounds!", "Zounds!", "You find the code 4711.", "A wide hall. " * 20]
+    steps = [{"action": "push wall", "result": result} for result in results]
+    path = write(tmp_path / "cave.jsonl", [Trajectory(task="leave the cave", success=False, steps=steps)])
+    assert "Refused: 1 of 5 steps" in emg("ingest", path, "--dry-run")
+    rows = emg("ingest", path, "--dry-run", "--json", "--redact", "4711")["commonest_results"]
+    assert [tuple(row.values()) for row in rows[:2]] == [("Nothing happens.", 1, True), ("Zounds!", 2, False)]
+    assert len(rows) == 3
+    assert "4711" not in str(rows)
 
 
 @pytest.mark.parametrize("command", [["show"], ["lessons"], ["recall", "pack a bag"]])

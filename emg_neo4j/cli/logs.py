@@ -10,6 +10,7 @@ import typer
 
 from emg_neo4j.cli import options
 from emg_neo4j.cli.output import emit, note, say, showing_progress, skipped_lines, step_lines, table, write_page
+from emg_neo4j.cli.results import Results
 from emg_neo4j.errors import InputError
 from emg_neo4j.text import excerpt, plural
 
@@ -62,10 +63,12 @@ def _preview(reading: "Reading", redact: list[str], profile: Path | None, pendin
     from emg_neo4j.redaction import Redactor
 
     redactor, rules = Redactor(redact), options.read_profile(profile)
-    first = None
+    first, results = None, Results()
     with _deferring() as problems:
-        for run in reading:
-            first = first or redactor.run(run)
+        for trajectory in reading:
+            run = Run.of(redactor.run(trajectory), rules)
+            first = first or run
+            results.add(run.steps)
     files = reading.files
     lines = table(
         [("Format", "Runs", "Successful", "Failed", "No outcome", "Steps", "File")]
@@ -73,8 +76,8 @@ def _preview(reading: "Reading", redact: list[str], profile: Path | None, pendin
     )
     lines += _left_out(reading, reading.skipped)
     if first:
-        normal = Run.of(first, rules).steps
-        steps = [(step.written, step.result if step.valid else f"refused: {step.result}") for step in normal]
+        lines += ["", *results.lines()]
+        steps = [(step.written, step.result if step.valid else f"refused: {step.result}") for step in first.steps]
         lines += ["", f"The first run: {excerpt(first.task, 100)}", *step_lines(steps[:_PREVIEWED])]
         if len(steps) > _PREVIEWED:
             lines.append(f"     and {plural(len(steps) - _PREVIEWED, 'more step')}")
@@ -83,8 +86,8 @@ def _preview(reading: "Reading", redact: list[str], profile: Path | None, pendin
             f"\nNo outcome for {plural(unsettled, 'run')}: storing needs --success, --failure, --outcome-field, "
             "--outcomes or --pending."
         )
-    result = {"files": files, "problems": reading.problems, "first_run": first and first.to_record()}
-    emit(as_json, result, *lines, "Nothing was stored.")
+    result = {"files": files, "problems": reading.problems, "first_run": first and first.trajectory.to_record()}
+    emit(as_json, result | results.to_record(), *lines, "Nothing was stored.")
     if problems:
         raise problems[0]
 
