@@ -38,8 +38,9 @@ def learn(
 def learned_lines(report: "LearnReport") -> list[str]:
     if not any(report.model_dump().values()):
         return ["Nothing new to learn."]
+    what = f"Learned from {plural(report.tasks, 'task')}" if report.tasks else "Brought the memory up to date"
     summary = (
-        f"Learned from {plural(report.tasks, 'task')}: wrote {plural(report.corrections, 'correction')} "
+        f"{what}: wrote {plural(report.corrections, 'correction')} "
         f"({report.speculative:,} speculative), {plural(report.lessons, 'lesson')}, "
         f"{plural(report.strategies, 'strategy', 'strategies')} and {plural(report.workflows, 'task workflow')}."
     )

@@ -38,7 +38,7 @@ class Stats(Frozen):
     feedback: int = Field(title="Feedback")
     overrides: int = Field(title="Overrides")
     forgotten: int = Field(title="Forgotten Runs")
-    unlearned: int = Field(title="Tasks To Learn")
+    unlearned: int = Field(title="Left To Learn")
     embedder: str | None = Field(title="Embedder")
 
 

@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -182,3 +183,21 @@ def test_of_equally_similar_tasks_the_one_with_the_lowest_id_lends_its_success(m
     lowest = "MATCH (:Successful {namespace: $namespace})-[:ATTEMPTS]->(t) RETURN min(t.id)"
     lender = "MATCH (:Correction {namespace: $namespace})-[:LEARNS_FROM]->()-[:ATTEMPTS]->(t) RETURN t.id"
     assert ask(driver, memory, lender) == ask(driver, memory, lowest)
+
+
+def test_work_is_said_to_be_left_wherever_a_learn_was_stopped(memory):
+    stopped = []
+
+    def stop_at_each_new_stage(stage, done, total):
+        if stage not in stopped:
+            stopped.append(stage)
+            raise KeyboardInterrupt
+
+    memory.ingest(shop.history(6))
+    assert memory.stats().unlearned == 6
+    while memory.stats().unlearned:
+        with suppress(KeyboardInterrupt):
+            memory.learn(progress=stop_at_each_new_stage)
+    assert len(stopped) > 5
+    assert memory.stats().lessons
+    assert not any(memory.learn().model_dump().values())
