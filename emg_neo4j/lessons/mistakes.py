@@ -9,8 +9,8 @@ from emg_neo4j.lessons.search import Rule, Standard, likely_state, separate
 from emg_neo4j.lessons.topics import is_phrase
 from emg_neo4j.lessons.values import Finding
 
-# A value that the tool accepted was in the right form.
-_FIRM = Standard(precision=0.85, margin=1, ignored="of the form")
+# A value that the tool accepted was in the right form. No environment refuses a thing for not being the task's.
+_FIRM = Standard(precision=0.85, margin=1, ignored="of the form", favoured="named in the task")
 # Any step of a failed run is a suspect, so it takes more to convict one.
 _SPECULATIVE = Standard(precision=0.95, margin=3, ignored="of the form", circumstances=1)
 # Among the tasks that use an action, the share in which leaving it out must have been the mistake.

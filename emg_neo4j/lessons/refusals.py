@@ -19,7 +19,7 @@ from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
 from emg_neo4j.lessons.signatures import MASK, in_common_words
 from emg_neo4j.lessons.topics import is_phrase, name_of, pattern_of, slots_of, topic_of
 from emg_neo4j.lessons.values import Finding
-from emg_neo4j.slots import SHARED_BY
+from emg_neo4j.slots import SHARED_BY, is_private
 from emg_neo4j.text import quoted
 from emg_neo4j.trajectory import REPLY
 
@@ -28,6 +28,7 @@ _ALWAYS = 0.95
 _ENOUGH_TRIES = 3
 _WITHIN_STEPS = 4
 _MOST_RECOVERIES = 100
+_SAME_LABEL = 0.75  # of the tasks that recovered one way, for it to be a button and no task's own thing
 _SHRUG = re.compile(r"(?:unknown|no known|invalid) (?:action|command)|not sure (?:what|how)|understand", re.IGNORECASE)
 _OFFER = re.compile(r"[.;?!] | one of")
 _OFFERING = re.compile(r"similar|did you mean|one of|option|available|valid|choose|\btry\b", re.IGNORECASE)
@@ -36,6 +37,7 @@ _OFFERING = re.compile(r"similar|did you mean|one of|option|available|valid|choo
 class Recovery(NamedTuple):
     text: str
     tool: str = ""
+    label: str = ""  # what was clicked, or the like, where the text has a mask in brackets
 
 
 def refusal_draft(cases: Cases, findings: Sequence[Finding]) -> Draft | None:
@@ -102,7 +104,7 @@ def _names_the_kind(signature: str, rules: Sequence[Rule], step: NormalStep) -> 
 def _follows_from(rules: Sequence[Rule], recovery: Recovery) -> bool:
     """Whether the recovery only supplies the action or the argument that the condition says is missing."""
     names = (name for rule in rules for clause in rule.condition for name in re.findall("`([^`]+)`", clause.fact))
-    return any(f"`{name}" in recovery.text for name in names)
+    return not recovery.label and any(f"`{name}" in recovery.text for name in names)
 
 
 def _never_works(cases: Cases, refused: Sequence[Case]) -> bool:
@@ -124,14 +126,21 @@ def _shown(signature: str, refused: Sequence[Case], cases: Cases) -> str:
 def _usual_recovery(refused: Sequence[Case]) -> Recovery | None:
     """The way out that most tasks took, if they agree on one."""
     ways: dict[Recovery, set[str]] = defaultdict(set)
+    labelled: dict[Recovery, set[str]] = defaultdict(set)
     for case in refused:
         if way := _recovery(case):
-            ways[way].add(case.run.task_key)
+            ways[way._replace(label="")].add(case.run.task_key)
+            labelled[way].add(case.run.task_key)
     if not ways:
         return None
     way = max(sorted(ways), key=lambda way: len(ways[way]))
     tasks, recovered = {case.run.task_key for case in refused}, set().union(*ways.values())
-    return way if len(ways[way]) > len(recovered) / 2 and len(ways[way]) >= len(tasks) / 4 else None
+    if len(ways[way]) <= len(recovered) / 2 or len(ways[way]) < len(tasks) / 4:
+        return None
+    enough = max(SHARED_BY, _SAME_LABEL * len(ways[way]))
+    labels = (other.label for other in sorted(labelled) if other.text == way.text and len(labelled[other]) >= enough)
+    label = next(labels, "") if f"[{MASK}]" in way.text else ""
+    return Recovery(way.text.replace(f"[{MASK}]", f"[{label or MASK}]"), way.tool, label)
 
 
 def _recovery(case: Case) -> Recovery | None:
@@ -152,7 +161,9 @@ def _recovery(case: Case) -> Recovery | None:
         return None
     target = "<target>" if first[-1].action.target == refused.target else MASK
     pattern = pattern_of(first[-1], target, MASK)
-    return Recovery(f"`{pattern}` first, then the same action again", topic_of(first[-1].action))
+    before = first[-1].action
+    label = "" if is_private(before.target, before.name) else before.target
+    return Recovery(f"`{pattern}` first, then the same action again", topic_of(before), label)
 
 
 def _change(refused: NormalStep, accepted: NormalStep) -> str | None:

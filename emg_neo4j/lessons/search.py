@@ -14,6 +14,7 @@ _BEAM = 6
 _MOST_TESTED = 24
 # A further condition must be worth the reader's time: it explains at least this share of the bad steps.
 _LEAST_SHARE = 0.02
+_FAVOUR = 0.9  # nats
 _HINT = 2.5  # nats: a split that chance gives one time in twelve
 
 
@@ -21,6 +22,7 @@ class Standard(NamedTuple):
     precision: float  # the least share of bad steps among those that a condition covers
     margin: float  # the evidence, in nats, that a condition needs beyond the cost of its clauses
     ignored: str | tuple[()] = ()  # how the facts start that cannot be the cause
+    favoured: str = ""  # a fact that is likelier to be the cause here than in other kinds of lesson
     clauses: int = _MOST_CLAUSES
     circumstances: int = _MOST_CLAUSES  # the most clauses of a condition that may be about what surrounds the action
 
@@ -39,7 +41,7 @@ def separate(cases: Cases, bad: int, good: int, standard: Standard) -> list[Rule
     while good and left.bit_count() > 1 and len(rules) < _MOST_CONDITIONS:
         least = max(2, math.ceil(_LEAST_SHARE * bad.bit_count()))
         useful = [
-            each
+            each._replace(cost=each.cost - _FAVOUR) if each.clause.fact == standard.favoured else each
             for each in cases.candidates
             if (each.cases & left).bit_count() >= least and not each.clause.fact.startswith(standard.ignored)
         ]

@@ -20,6 +20,7 @@ LONGEST_PATH = 32
 _READ = 300  # characters of a thought, a command or a result
 _LONGEST_CYCLE = 4
 _NAME = re.compile(r"[^\W\d][\w .-]{0,47}")
+_REQUEST = re.compile(r"\b(?:can|could|will|would) you (?!tell|say|name|find out)", re.IGNORECASE)
 _THOUGHT: frozenset[Sign] = frozenset({"thought"})
 _REFUSAL: frozenset[Sign] = frozenset({"refusal"})
 
@@ -57,7 +58,7 @@ def machine_for(run: Run) -> Machine:
     """The built-in machine that suits a run: it answers a question if it changes nothing and talks to nobody."""
     *before, last = (step.action for step in run.steps)
     answers = "answer" in _signs(last) and last.type != REPLY
-    asked = answers or run.task.rstrip().endswith("?")
+    asked = answers or (run.task.rstrip().endswith("?") and not _REQUEST.search(run.task[-_READ:]))
     acts = any(action.type in (SHELL, REPLY) or "change" in _signs(action) for action in before)
     return built_in("answering" if asked and not acts and last.type != SHELL else "acting")
 

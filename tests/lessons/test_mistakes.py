@@ -5,7 +5,7 @@ import pytest
 from emg_neo4j.corrections import correct
 from emg_neo4j.lessons import correction_advice
 from emg_neo4j.slots import fill
-from tests.lessons.worlds import call, check, identified, learn, library, loan, look_up, of_kind, run, say
+from tests.lessons.worlds import call, cautions, check, identified, learn, library, loan, look_up, of_kind, run, say
 
 
 def renewing(lessons, **fields):
@@ -144,3 +144,17 @@ def test_another_verb_with_another_tool_is_told_as_a_mix_up():
         run(task, True, take, say("varnish gear 1 with brush"), say("ship gear 1")),
     )
     assert "`quench gear with <tool>` in place of `varnish gear with <tool>`" in fill(advice.template, task, task)
+
+
+def test_a_wrong_pick_is_put_down_to_the_task_and_not_to_the_search():
+    def picking(number, success):
+        wanted, other = (f"{number}{name} shelf" for name in "bc")
+        found = say(f"search[{wanted}]", f"Search results. [{other}] [{wanted}]")
+        opened = say(f"click[{wanted if success else other}]", "A page. [Empty]")
+        return run(f"Empty {wanted}", success, found, opened, say("click[Empty]"))
+
+    lessons = learn(picking(number, success) for number in range(20) for success in (True, False))
+    found = say("search[shelf]", "Search results. [77c shelf] [77b shelf]")
+    right, wrong = (run("Empty 77b shelf", True, found, say(f"click[77{name} shelf]")) for name in "bc")
+    assert cautions(right, lessons)[1] is None
+    assert cautions(wrong, lessons)[1].kind == "risk"

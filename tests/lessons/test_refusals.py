@@ -206,3 +206,12 @@ def test_a_dates_form_is_told_as_a_date():
 
     (lesson,) = of_kind("refusal", learn(map(booking, range(8))))
     assert '`day` is shaped like "YYYY-MM-DD"' in lesson.text
+
+
+@pytest.mark.parametrize(("labels", "is_shown"), [(["Close banner"] * 3, True), (["Ann", "Kim", "Cyd"], False)])
+def test_a_recovery_names_the_button_only_if_tasks_share_it(labels, is_shown):
+    blocked = say("search[lamps]", "Error: An overlay blocks the page.")
+    runs = [run(f"shop {n}", True, blocked, say(f"click[{b}]"), say("search[lamps]")) for n, b in enumerate(labels)]
+    (lesson,) = of_kind("refusal", learn(runs))
+    assert "`click" in lesson.text
+    assert any(f"[{label.lower()}]" in lesson.text for label in labels) == is_shown

@@ -8,7 +8,7 @@ from emg_neo4j import Trajectory
 from emg_neo4j.errors import InputError
 from emg_neo4j.strategies import StrategySettings
 from emg_neo4j.strategies.machine import BUILT_IN, START, built_in, state_name
-from emg_neo4j.strategies.paths import LONGEST_PATH, tidied
+from emg_neo4j.strategies.paths import LONGEST_PATH, machine_for, tidied
 from tests import shop
 from tests.strategies import quiz
 
@@ -72,3 +72,10 @@ def test_a_faulty_machine_is_refused_with_its_file_and_the_cause(tmp_path, body,
     file.write_text(f'name = "mine"\nfirst = ["a"]\n{body}')
     with pytest.raises(InputError, match=rf"mine\.toml: .*({cause})"):
         StrategySettings(machine=file)
+
+
+@pytest.mark.parametrize(
+    ("task", "machine"), [("Can you restart the server?", "acting"), ("Could you tell me who runs it?", "answering")]
+)
+def test_a_polite_request_is_no_question(run_of, task, machine):
+    assert machine_for(run_of(task, {"name": "server"}, {"name": "reply"})).name == machine
