@@ -16,7 +16,10 @@ FUNCTION_WORDS = frozenset(
 _DETERMINERS = frozenset({"a", "an", "the", "some", "my", "your"})
 # A word with the punctuation that ids, paths and addresses have inside them, or a mark that ends a phrase.
 _WORD = re.compile(r"(?:[#$/~]|(?<!\w)-(?=\d))?\w+(?:[-./@'+:]\w+)*|[.,;:?!()\n]")
-_IDENTIFIER = re.compile(r"\d{3}|[^\W\d]\d|\d[^\W\d]|[@/#]|_\d|[^\W\d]\.\w")
+_IDENTIFIER = re.compile(r"\d{3}|[^\W\d]\d|\d[^\W\d]|[@/#]|_\d|[^\W\d]-\d|[^\W\d]\.\w")
+_PART = re.compile(r"[^\W_]+")
+_CODE = re.compile(r"[0-9a-fA-F]{4,}|(?=.*\d)[^\W_]{6,}")
+_STEM = re.compile(r"[^\W\d_]{2,}[-_]")  # as in "ord-998" and "ord-1002"
 _MARKS = frozenset([*".,;:?!()\n", ""])
 # What people put round a request, and that is no part of it.
 _FRAMING = frozenset({"goal", "hello", "hey", "hi", "job", "kindly", "like", "need", "now", "task", "thanks", "want"})
@@ -36,14 +39,21 @@ def is_identifier(word: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def shape_of(identifier: str) -> str:
-    """What identifiers of one kind have in common: "#W0123" and "#W4567" are both "#a9999"."""
+    """What identifiers of one kind have in common: "A-0123" and "B-c4f7" are both "a-xxxx"."""
     if "@" in identifier:
         return "@"
     if "/" in identifier:
         return "/" + identifier.rpartition("/")[2].partition(".")[2]
-    if identifier.isalnum() and not identifier.isdigit():
-        return "x" * len(identifier)
-    return re.sub(r"\d", "9", re.sub(r"[^\W\d_]+", "a", identifier))
+    if identifier.isalnum():
+        return ("9" if identifier.isdigit() else "x") * len(identifier)
+    return _PART.sub(_shape_of_part, identifier)
+
+
+def _shape_of_part(part: re.Match[str]) -> str:
+    # Where a random code has its digits is chance.
+    if _CODE.fullmatch(text := part[0]):
+        return "x" * len(text)
+    return re.sub(r"\d{1,2}$" if len(text) < 3 else r"\d", "9", re.sub(r"[^\W\d_]+", "a", text))
 
 
 class Words:
@@ -85,9 +95,12 @@ class Words:
         others = (self.folded[place - 1] for place in self.places[kind])
         return kind not in _BREAKS and any(other != modifier and other not in _BREAKS for other in others)
 
-    def shaped(self, shape: str) -> list[str]:
-        """The identifiers of one shape, once each."""
-        return self._shapes.get(shape, [])
+    def like(self, identifier: str) -> list[str]:
+        """The identifiers of the same shape, once each, or else those that start with the same word."""
+        if alike := self._shapes.get(shape_of(identifier)):
+            return alike
+        stem = _STEM.match(identifier)
+        return [word for found in self._shapes.values() for word in found if word.startswith(stem[0])] if stem else []
 
     @cached_property
     def _shapes(self) -> dict[str, list[str]]:
@@ -157,11 +170,16 @@ def _is_number(word: str) -> bool:
     return re.fullmatch(r"-?\d{1,4}(?:\.\d+)?", word) is not None
 
 
+def _is_vague(identifier: str) -> bool:
+    """Whether its shape says too little of its kind: a bare code, or a path."""
+    return "/" in identifier or (identifier.isalnum() and not identifier.isdigit())
+
+
 def _like_identifier(span: Span, source: Words, target: Words) -> Span | None:
-    shape = shape_of(source.folded[span[0]])
-    alike = target.shaped(shape)
+    identifier = source.folded[span[0]]
+    alike = target.like(identifier)
     spans = [other for word in alike[:_MOST_PLACES] for other in target.spans([word])]
-    if len(alike) == len(source.shaped(shape)) == 1 and not shape.startswith(("x", "/")):
+    if len(alike) == len(source.like(identifier)) == 1 and not _is_vague(identifier):
         return spans[0]
     fit, best = max(((_context(span, source, other, target), other) for other in spans), default=(0, None))
     return best if fit >= 3 else None

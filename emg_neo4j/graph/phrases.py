@@ -9,7 +9,8 @@ from emg_neo4j.wording import FUNCTION_WORDS
 
 Name = tuple[str, ...]  # the words of one thing, as ("flower", "pot", "2")
 
-LINKS = FUNCTION_WORDS - {"can"} | {"in/on"}  # in a command, a "can" is a thing
+BRACKETS = "]["  # the link between two labels, as in "type[phone][555]"
+LINKS = FUNCTION_WORDS - {"can"} | {"in/on", BRACKETS}  # in a command, a "can" is a thing
 COMPASS = frozenset({"north", "south", "east", "west"})
 SEARCHES = frozenset({"search", "lookup", "query", "type"})  # verbs that take free text
 LONGEST_PHRASE = 200
@@ -26,6 +27,7 @@ _LOOKS = frozenset({"look", "examine", "inspect", "inventory"})
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
 _TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
 _BRACKETED = re.compile(r"\s*(\w+) ?\[(.*)\]\s*", re.DOTALL)
+_BETWEEN = re.compile(r"\] ?\[")
 
 
 class Phrase(str):
@@ -35,8 +37,10 @@ class Phrase(str):
     """
 
     def __new__(cls, text: str) -> Self:
-        brackets = _BRACKETED.fullmatch(text[:LONGEST_PHRASE])
-        tokens = (" ".join(brackets.groups()) if brackets else text[:LONGEST_PHRASE]).lower().split()
+        text = text[:LONGEST_PHRASE]
+        if brackets := _BRACKETED.fullmatch(text):
+            text = _BETWEEN.sub(f" {BRACKETS} ", " ".join(brackets.groups()))
+        tokens = text.lower().split()
         # A last "a" is a name, as in "substance a".
         return super().__new__(cls, " ".join([*(w for w in tokens[:-1] if w not in _ARTICLES), *tokens[-1:]]))
 
@@ -65,7 +69,16 @@ class Phrase(str):
 
     def text(self, words: Name) -> str:
         """The command with other words after its verb."""
-        return f"{self.verb}[{' '.join(words)}]" if self.bracketed else " ".join([self.verb, *words])
+        if not self.bracketed:
+            return " ".join([self.verb, *words])
+        gap = " " * self.source.partition("[")[0].endswith(" ")
+        labels = " ".join(words).split(f" {BRACKETS} ")
+        return self.verb + "".join(f"{gap}[{label}]" for label in labels)
+
+    @property
+    def labels(self) -> list[str]:
+        """What stands in each pair of brackets, as written."""
+        return _BETWEEN.split(self.source.partition("[")[2].rstrip()[:-1]) if self.bracketed else []
 
 
 @lru_cache(maxsize=65536)

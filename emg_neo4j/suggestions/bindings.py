@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from emg_neo4j.graph.phrases import LINKS, Name, Phrase, phrase_of
 from emg_neo4j.suggestions.names import SAME, Pairing, Side, holds, likeness, words_in
 from emg_neo4j.suggestions.script import Script
-from emg_neo4j.wording import Words, counterpart
+from emg_neo4j.wording import Words, counterpart, is_identifier
 
 _LONGEST_KEY = 8
 
@@ -46,6 +46,8 @@ class Bindings:
         rest = [word for word in task.folded if word in task.content - script.task.content - taken]
         names = sorted(script.slots.keys() - self.choices.keys(), key=script.slots.__getitem__)
         for name, word in zip(reversed(names), reversed(rest), strict=False):
+            if is_identifier(name[0]) != is_identifier(word):
+                break
             self.choices[name] = [(word,)]
 
     def name(self, name: Name, *, learned: bool = True) -> Name:

@@ -14,7 +14,7 @@ from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.slots import SHARED_BY, is_answer, is_private, placeholder
 from emg_neo4j.suggestions.ledger import LONGEST_VALUE, Ledger, ledger_of
-from emg_neo4j.trajectory import ToolCall
+from emg_neo4j.trajectory import REPLY, ToolCall
 from emg_neo4j.wording import counterpart, is_identifier, shape_of
 
 _FOLLOWED = 20  # examples
@@ -26,6 +26,10 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
 _OTHER_STATE = 0.3  # what is left of a vote for each flag or choice in which the last results differ
 _UNFILLED, _REPEATED = 0.4, 0.2  # what is left of the vote for a call with no known argument, or one made before
+_DONE = "(done)"  # in place of a tool, where an example made no more calls
+_REPLY = ToolCall.reply(placeholder("text"))
+
+Option = tuple[ToolCall, float]  # a call, and how well it fits
 
 
 class Caller:
@@ -34,18 +38,21 @@ class Caller:
         self._live = Ledger(task)
         ledgers = ((run, ledger_of(run), near) for run, near in examples if run.success)
         self._examples = [example for example in ledgers if example[1].calls][:_FOLLOWED]
-        users: dict[tuple[str, str | bool], set[str]] = {}
+        users: dict[tuple[str, Any], set[str]] = {}
         for run, ledger, _ in self._examples:
             for step in ledger.calls:
                 for name, value in step.action.arguments.items():
                     if not is_private(value, name):
                         users.setdefault((name, value), set()).add(run.task)
-        self._general = {pair for pair, tasks in users.items() if len(tasks) >= SHARED_BY}
+        self._has_spoken = True  # whether anybody has, since the last call
+        self._choices = {pair: len(tasks) for pair, tasks in users.items()}  # plain values, and how many tasks had each
 
     def observe(self, text: str) -> None:
         self._live.observe(text)
+        self._has_spoken = True
 
     def push(self, step: NormalStep) -> None:
+        self._has_spoken = step.action.type == REPLY
         if self._examples:
             self._live.push(step)
 
@@ -57,24 +64,29 @@ class Caller:
         shares = {tool: sum(vote[0] for vote in votes) / total for tool, votes in tools.items()}
         best = 0.0
         for tool in sorted(shares, key=lambda tool: -shares[tool])[:_MOST_TOOLS]:
-            # Filling in a call is most of the work.
-            if shares[tool] < _LONG_SHOT * best and not long_shots:
+            # Filling in a call is most of the work. And once the work is done, one more call can only undo it.
+            if shares[tool] < _LONG_SHOT * (shares.get(_DONE, 0) if long_shots else max(best, shares.get(_DONE, 0))):
                 return
             votes = sorted(tools[tool], key=lambda vote: -vote[0])[:_VOICED]
             _, _, ledger, number = votes[0]
             scale = shares[tool] / sum(vote[0] for vote in votes)
-            call = self._filled(ledger, number)
-            if candidates is not None:
-                options = [(other, _agreement(call, other)) for other in candidates if self._is(other, tool)]
-            elif ledger.calls[number].action.type == SHELL:
-                continue
-            else:
-                blanks = [value == placeholder(name) for name, value in call.arguments.items()]
-                options = [(call, _UNFILLED if blanks and all(blanks) else 1.0)]
+            options = self._closings(ledger, candidates) if tool == _DONE else self._calls(ledger, number, candidates)
             for option, fit in options:
                 fit *= _REPEATED if self._was_made(option) else 1
                 best = max(best, fit * shares[tool])
                 yield from ((option, fit * weight * scale, run_id) for weight, run_id, _, _ in votes)
+
+    def _calls(self, example: Ledger, number: int, candidates: Sequence[ToolCall] | None) -> list[Option]:
+        call, action = self._filled(example, number), example.calls[number].action
+        if candidates is not None:
+            return [(other, _agreement(call, other)) for other in candidates if self._is(other, action.tool)]
+        blanks = [value == placeholder(name) for name, value in call.arguments.items()]
+        return [] if action.type == SHELL else [(call, _UNFILLED if blanks and all(blanks) else 1.0)]
+
+    def _closings(self, example: Ledger, candidates: Sequence[ToolCall] | None) -> list[Option]:
+        if candidates is not None:
+            return [(other, 1.0) for other in candidates if is_answer(other.name)]
+        return [(_REPLY, 1.0)] if example.ends_in_reply else []
 
     def _next_tools(self) -> dict[str, list[tuple[float, str, Ledger, int]]]:
         """Each example's calls, weighted by how well what came before them matches the live run."""
@@ -83,6 +95,9 @@ class Caller:
         for run, ledger, near in self._examples:
             weight = _SHARPNESS**near
             for fit, number, tool in _places(ledger, recent, done):
+                # In a conversation that goes on, the user has asked for more than the example's did.
+                if tool == _DONE and self._has_spoken:
+                    continue
                 state = ledger.states[number]
                 unlike = sum(state.get(name, value) != value for name, value in self._live.state.items())
                 tools.setdefault(tool, []).append((fit * weight * _OTHER_STATE**unlike, run.id, ledger, number))
@@ -108,8 +123,10 @@ class Caller:
             return None
         told = self._told(example, value)
         earlier = (step.action.arguments.get(name) for step in example.calls[:number] if step.valid)
-        if (name, value) in self._general:
-            return next(iter(told), value)
+        if (name, value) in self._choices:
+            told = told or (self._named(name) if example.mention(str(value)) else [])
+            if told or self._choices[name, value] >= SHARED_BY:
+                return next(iter(told), value)
         if value in earlier and live.used(name):
             options = live.used(name)
         else:
@@ -125,20 +142,27 @@ class Caller:
             if option not in spent:
                 return option
             first = option if first is None else first
-        return first
+        # Ids of one kind need not be of one length. A field of the argument's own name vouches for them.
+        return next(iter([*told, *live.used(name), *live.fields.get(name, ())]), None) if first is None else first
 
     def _told(self, example: Ledger, value: str | float) -> list[str | float]:
         """What the live task and messages say in the place where the example's said the value."""
         found, text = [], str(value)
         mention = example.mention(text)
-        shape = shape_of(text.lower()) if is_identifier(text) and (mention or not text.isalnum()) else ""
+        is_known_by_form = is_identifier(text) and (mention or not text.isalnum())
         for live in reversed(self._live.texts):
             if mention and (other := counterpart(mention[1], mention[0], live)):
                 found.append(live.written(other))
-            found += [live.written(live.spans([word])[0]) for word in live.shaped(shape)] if shape else []
+            if is_known_by_form:
+                found += [live.written(live.spans([word])[0]) for word in live.like(text.lower())]
         if isinstance(value, str):
             return [*found]
         return [json.loads(word) for word in found if _NUMBER.fullmatch(word)]
+
+    def _named(self, name: str) -> list[str | float]:
+        """The examples' choices for an argument that the live task and messages name, the latest first."""
+        choices = [value for other, value in self._choices if other == name and isinstance(value, str)]
+        return [value for text in reversed(self._live.texts) for value in choices if text.find(value)]
 
     def _is(self, call: ToolCall, tool: str) -> bool:
         return call.name == tool or normalize_action(ToolCall(name=call.name), self._profile).tool == tool
@@ -156,9 +180,8 @@ def _agreement(call: ToolCall, other: ToolCall) -> float:
 @lru_cache(maxsize=4096)
 def _places(example: Ledger, recent: tuple[str, ...], done: frozenset[str]) -> list[tuple[float, int, str]]:
     """The example's three calls whose past is most like this one, each after its fit and its number."""
-    fits = (
-        (_fit(recent, done, *past), number, example.calls[number].action.tool) for number, past in example.pasts.items()
-    )
+    tools = [*(step.action.tool for step in example.calls), _DONE]
+    fits = ((_fit(recent, done, *past), number, tools[number]) for number, past in example.pasts.items())
     return sorted(fits, reverse=True)[:3]
 
 

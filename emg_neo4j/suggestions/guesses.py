@@ -50,7 +50,9 @@ class Guesses:
         if is_answer(wanted.verb) or not self._is_known(wanted):
             return False
         if wanted.verb in SEARCHES:
-            return self._scene.task.find(" ".join(wanted.words)) is not None
+            # The text is the task's. Any other label, as a field's name, has only to be known.
+            labels = wanted.labels or [" ".join(wanted.words)]
+            return any(self._scene.task.find(label) for label in labels[len(labels) > 1 :])
         # What a thing is to be made into is not there yet.
         sides = readings(wanted)[0][: 1 if main_link(wanted) == " into " else None]
         return all(self.shows(side[0]) for side in sides)

@@ -8,6 +8,7 @@ from emg_neo4j.graph.actions import CALL, SHELL
 from emg_neo4j.graph.observations import parse_structure
 from emg_neo4j.graph.runs import NormalStep, Run, per_run
 from emg_neo4j.slots import is_private
+from emg_neo4j.trajectory import REPLY
 from emg_neo4j.wording import Span, Words, words
 
 LONGEST_VALUE = 80
@@ -26,6 +27,7 @@ class Ledger:
         self.pasts: dict[int, Past] = {}  # what came before each call that was not refused
         self.states: dict[int, State] = {}  # and the flags and choices in the result before it
         self.state: State = {}
+        self.ends_in_reply = False
         self.texts: list[Words] = [words(task)]
         self.fields: dict[str, dict[Any, None]] = {}
         self.origins: dict[str, str] = {}  # the field in which each value first came
@@ -55,6 +57,11 @@ class Ledger:
         self.calls += [step] if is_call else []
         if step.valid:
             self.observe(step.result, f"{step.action.tool}()" if is_call else "")
+
+    def close(self, last: NormalStep) -> None:
+        """Note the end of a finished run, as if it were one more call."""
+        self.pasts[len(self.calls)], self.states[len(self.calls)] = self.history(), self.state
+        self.ends_in_reply = last.action.type == REPLY
 
     def history(self) -> Past:
         """The tools of the latest calls, backwards, with "" for the start; and all the tools used."""
@@ -87,6 +94,8 @@ def ledger_of(run: Run) -> Ledger:
         ledger.observe(run.steps[0].observation)
         for step in run.steps[:_LONGEST_RUN]:
             ledger.push(step)
+        if len(run.steps) <= _LONGEST_RUN:
+            ledger.close(run.steps[-1])
     return ledger
 
 

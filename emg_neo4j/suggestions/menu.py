@@ -103,7 +103,7 @@ class _Listing:
         """A long list pairs a few things in every way, so each side can be chosen by itself."""
         pairs = [reading for reading in readings(wanted) if len(reading) == 2]
         link = main_link(phrase_of(min(zip(map(len, pool), pool, strict=True))[1]))
-        if not pairs or not link:
+        if not pairs or not link or wanted.bracketed:
             head = kind_of(wanted.things[0])
             return pool if any_thing else list({text: None for word in head for text in pool if word in text})
         if wanted.verb not in self._tables:

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from emg_neo4j.graph.phrases import Name, Phrase
+from emg_neo4j.graph.phrases import BRACKETS, Name, Phrase
 
 # How well two names match. At SAME and above they are taken for one thing, as "fork" and "metal fork".
 SAME = 0.7
@@ -13,7 +13,7 @@ Side = tuple[Name, ...]  # a thing, then those that describe it: "mug", "invento
 Pairing = tuple[tuple[Side, Side], ...]
 
 # Links that separate a command's two sides, strongest first.
-_SPLITS = (("to", "into", "onto", "from"), ("with", "using"), ("on", "in/on", "under"), ("in",))
+_SPLITS = ((BRACKETS,), ("to", "into", "onto", "from"), ("with", "using"), ("on", "in/on", "under"), ("in",))
 _PLACING = frozenset({"put", "place", "insert", "drop", "store"})  # verbs that need a second side
 
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import SHELL, Action, command_of
-from emg_neo4j.graph.phrases import SEARCHES, Name, clears_the_way, phrase_of
+from emg_neo4j.graph.phrases import BRACKETS, SEARCHES, Name, clears_the_way, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
@@ -21,6 +21,10 @@ IF_NEEDED = " (if needed)"
 _VERB = re.compile(r"[a-z]+(?:[-_][a-z]+)*")
 _SLOTS = re.compile(r"<(\w+)[^<>]*>")
 _PLACE_LINKS = frozenset({"to", "from", "in", "into", "onto", "in/on", "under"})
+_BUTTONS = frozenset(
+    """accept agree apply approve back checkout confirm continue done download filter finish home log login logout next
+    no ok previous proceed reject reset select settings sign sort start upload yes""".split()  # noqa: SIM905
+)
 _LONGEST_COMMAND = 16  # words; anything longer is prose
 _MOST_ARGUMENTS = 16
 
@@ -117,15 +121,22 @@ def _templates(step: NormalStep, run: Run) -> Iterator[str]:
     elif _VERB.fullmatch((phrase := phrase_of(step.written)).verb):
         if is_answer(phrase.verb):
             yield phrase.text((placeholder("answer"),))
+        elif phrase.bracketed:
+            *fields, last = phrase.labels
+            slots = [_label(field, run.task) for field in fields]
+            slots.append(slot(last, run.task, "query") if phrase.verb in SEARCHES else _label(last, run.task))
+            yield phrase.text(tuple(f" {BRACKETS} ".join(slots).split(" ")))
         elif phrase.verb in SEARCHES:
             yield phrase.text((slot(step.action.target, run.task, "query"),))
-        elif phrase.bracketed:
-            label = step.written.partition("[")[2].rstrip()[:-1]
-            # A label that starts with a verb is a button's, as "Buy Now", and its capitals make no name of it.
-            is_button = odds_from_name(Action(type=label.partition(" ")[0].lower())) != 0
-            yield phrase.text((slot(label.lower() if is_button else label, run.task),))
         elif len(phrase.words) <= _LONGEST_COMMAND:
             yield _sentence(step.written, run.task)
+
+
+def _label(label: str, task: str) -> str:
+    """A button's capitals make no name of it. It starts with a verb, as "Buy Now", or is a sentence, as "Sign in"."""
+    first, _, rest = label.partition(" ")
+    is_button = rest.islower() or first.lower() in _BUTTONS or odds_from_name(Action(type=first.lower())) != 0
+    return slot(label.lower() if is_button else label, task)
 
 
 def _is_bracketed(step: NormalStep) -> bool:

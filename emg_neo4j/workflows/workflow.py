@@ -142,10 +142,12 @@ def _distinct(own: Outline, similar: Sequence[Outline]) -> list[Outline]:
 def _peers(steps: Sequence[str], others: Sequence[Outline]) -> list[list[str]]:
     """For each step, the steps of other outlines that align with it."""
     peers: list[list[str]] = [[] for _ in steps]
-    matcher = SequenceMatcher(b=[form_of(step) for step in steps], autojunk=False)
+    labelled = {step for step in steps if step.endswith("]") and all(values_of(step))}
     for other in others:
-        matcher.set_seq1([form_of(step) for step in other.steps])
-        for theirs, ours, length in matcher.get_matching_blocks():
+        # All clicks have one form, so the buttons that both pressed show which click is which.
+        both = labelled.intersection(other.steps)
+        a, b = ([step if step in both else form_of(step) for step in each] for each in (other.steps, steps))
+        for theirs, ours, length in SequenceMatcher(a=a, b=b, autojunk=False).get_matching_blocks():
             for offset in range(length):
                 peers[ours + offset].append(other.steps[theirs + offset])
     return peers

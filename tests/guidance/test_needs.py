@@ -4,6 +4,8 @@ from emg_neo4j.guidance.selection.needs import Needs, domain_of
 from emg_neo4j.guidance.selection.tailoring import tailored
 from emg_neo4j.lessons import Lesson, asks_for
 
+NO_NEEDS = Needs("", [], [])
+
 
 def solved(text, *topics):
     return {"text": text, "topics": topics, "exemplar": "run", "workflows": []}
@@ -39,19 +41,19 @@ def test_a_task_with_the_same_procedure_outweighs_one_with_the_same_objects():
 def test_a_workflow_gets_the_means_that_all_successes_used_and_the_count_that_the_task_gives():
     steps = workflow("take <object@2> from <place>", "go to <place>", "oil <object@2> with <object>")
     lessons = {"oil": [Lesson(id="a", kind="habit", topic="oil", text="", means="can")]}
-    assert tailored(steps, "oil a gear", "oil two bolts", lessons, bool) == (
+    assert tailored(steps, "oil a gear", "oil two bolts", lessons, NO_NEEDS) == (
         "take bolts from <place> → go to can → oil bolts with can, then the same for the other bolts"
     )
 
 
 def test_look_ups_alone_are_shown_as_a_start_without_the_calculator():
     steps = workflow("get_member()", "calculate()", "get_loan()")
-    assert tailored(steps, "a loan", "my loan", {}, bool) == "get_member() → get_loan() → …"
+    assert tailored(steps, "a loan", "my loan", {}, NO_NEEDS) == "get_member() → get_loan() → …"
 
 
 def test_a_missing_full_stop_changes_nothing():
     steps = workflow("take <object@2> from <place>", "put <object@2> on <place@4>")
-    assert tailored(steps, "put a gear in crate.", "put a bolt on the rack", {}, bool).endswith("put bolt on rack")
+    assert tailored(steps, "put a gear in crate.", "put a bolt on the rack", {}, NO_NEEDS).endswith("put bolt on rack")
 
 
 def test_a_word_does_not_ask_for_another_domains_tool():
@@ -65,7 +67,7 @@ def test_a_word_does_not_ask_for_another_domains_tool():
 def test_a_change_that_the_task_does_not_name_is_a_step_only_if_a_close_task_made_it(score, text):
     needs = Needs("about my book", [(solved("I need it longer", "get_loan", "renew_loan"), score)], {})
     steps = workflow("get_member()", "get_loan()", "renew_loan()")
-    assert tailored(steps, "I need it longer", "about my book", {}, needs.is_sure_of) == f"get_member() → {text}"
+    assert tailored(steps, "I need it longer", "about my book", {}, needs) == f"get_member() → {text}"
 
 
 def test_steps_do_not_carry_over_from_a_long_task_that_only_sounds_alike():
@@ -75,3 +77,23 @@ def test_steps_do_not_carry_over_from_a_long_task_that_only_sounds_alike():
     tasks = [solved(text) | {"workflows": [{"tools": [str(n)], "steps": []}]} for n, text in enumerate(texts)]
     needs = Needs(query, [(task, 0.8) for task in tasks], {})
     assert [needs.goes_like(task) for task in tasks] == [True, False, False]
+
+
+def test_a_change_that_every_success_made_stays_though_the_closest_tasks_failed_without_it():
+    steps = workflow("pause_job()", "move_job()", "resume_job()")
+    failed = solved("move job 1", "pause_job", "move_job") | {"exemplar": None}
+    related = [(failed, 0.99), *((solved(f"move job {n}", *failed["topics"], "resume_job"), 0.7) for n in (2, 3))]
+    needs = Needs("move job 4", related, ["pause_job", "move_job", "resume_job"])
+    assert tailored(steps, "move job 2", "move job 4", {}, needs) == "pause_job() → move_job() → resume_job()"
+
+
+def test_a_task_that_wants_only_a_step_of_others_is_not_told_to_go_on_to_their_end():
+    related = [(solved(f"get rid of disk {n}", "detach_disk", "delete_disk"), 0.8) for n in (1, 2)]
+    needs = Needs("detach disk 3", related, ["detach_disk", "delete_disk"])
+    text = tailored(workflow("detach_disk()", "delete_disk()"), "get rid of disk 1", "detach disk 3", {}, needs)
+    assert text == "detach_disk() → delete_disk() (if needed)"
+
+
+def test_a_name_in_a_task_is_no_quality_that_it_asks_for():
+    other = solved("Move Ann Lee to Sales", "click") | {"workflows": [workflow("click[<object@2-3>]")]}
+    assert Needs("Move Bo Diaz to Legal", [(other, 0.8)], ["click"]).voices[0].fits

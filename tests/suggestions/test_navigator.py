@@ -396,3 +396,64 @@ def test_rooms_that_the_first_one_lists_are_not_next_to_each_other(run_of):
     for action, result in steps:
         assert navigator.suggest()[0].action == action
         push(navigator, action, result)
+
+
+def upgrade(run_of, host, machine, plan, wording="Put {host} on the {plan} plan."):
+    return run_of(
+        wording.format(host=host, plan=plan),
+        (ToolCall(name="find_host", arguments={"name": host}), json.dumps({"machine": machine})),
+        ToolCall(name="switch_plan", arguments={"machine": machine, "plan": plan}),
+        ToolCall.reply(f"{host} is switched."),
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("m-0a1b2c3d", "m-ff9e8d77"),
+        ("3f2b8c1e-9d4a-4e6f-8a7b-1c2d3e4f5a6b", "00112233-aabb-4ccd-9eef-001122334455"),
+        ("vm_NffrFeU9V2Hib", "vm_7Hq2LLkzPw0aX"),
+        ("VM-998", "VM-10002"),
+    ],
+)
+def test_ids_carry_over_wherever_their_digits_fall(run_of, old, new):
+    navigator = Navigator("Put oak-db-7 on the small plan.", None, [(upgrade(run_of, "elm-web-12", old, "large"), 0.9)])
+    first = navigator.suggest()[0].action
+    push(navigator, first, json.dumps({"machine": new}))
+    assert first.arguments == {"name": "oak-db-7"}
+    assert navigator.suggest()[0].action.arguments == {"machine": new, "plan": "small"}
+
+
+def test_a_choice_that_the_task_names_in_other_words_beats_the_nearest_examples(run_of):
+    plans = {"large": 0.9, "small": 0.5}
+    examples = [(upgrade(run_of, f"elm-{n}", "m-1234", plan), plans[plan]) for n in range(3) for plan in plans]
+    navigator = Navigator("Small is enough for oak-7", None, examples)
+    push(navigator, ToolCall(name="find_host", arguments={"name": "oak-7"}), '{"machine": "m-9876"}')
+    assert navigator.suggest()[0].action.arguments["plan"] == "small"
+
+
+def test_once_the_work_is_done_only_a_reply_is_suggested_until_the_user_goes_on(run_of):
+    navigator = Navigator("Put oak-7 on the small plan.", None, [(upgrade(run_of, "elm-1", "m-1234", "large"), 0.9)])
+    for result in ['{"machine": "m-9876"}', "Done."]:
+        push(navigator, navigator.suggest()[0].action, result)
+    again, reply = ToolCall(name="switch_plan", arguments={"plan": "large"}), ToolCall.reply("All set.")
+    assert [each.action for each in navigator.suggest()] == [ToolCall.reply("<text>")]
+    assert [each.action for each in navigator.suggest([again, reply])] == [reply]
+    push(navigator, reply, "Thanks. Now the same for ash-3.")
+    assert not any(each.action.is_reply for each in navigator.suggest())
+    assert navigator.suggest()
+
+
+@pytest.mark.parametrize("gap", ["", " "])
+@pytest.mark.parametrize("listed", [True, False])
+def test_it_types_the_new_tasks_value_into_a_field(run_of, gap, listed):
+    def steps(room):
+        return [f"click{gap}[Edit]", f"type{gap}[room]{gap}[{room}]", f"click{gap}[Save]"]
+
+    page = "Fields: room, desk. [Edit] [Save]"
+    examples = [(run_of(f"Set the room to {room}.", *steps(room), opening=page), 0.9) for room in ("B-101", "C-202")]
+    navigator, taken = Navigator("Set the room to D-303.", page, examples), []
+    for _ in range(3):
+        taken.append(navigator.suggest([*steps("D-303"), f"type{gap}[desk]{gap}[D-303]"] if listed else None)[0].action)
+        push(navigator, taken[-1], page)
+    assert taken == steps("D-303")

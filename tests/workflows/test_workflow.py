@@ -130,3 +130,14 @@ def test_one_branch_of_a_condition_is_not_passed_off_as_the_answer(run_of):
     task = "Weigh the rock. If it is heavy, use the red box. If it is light, use the blue box."
     run = run_of(task, "weigh rock", "move rock to red box")
     assert text_for(task.replace("rock", "coin"), run) == "weigh coin → move coin to <place>"
+
+
+def test_a_pages_buttons_and_fields_are_named_and_its_people_are_not(run_of):
+    def filing(team, *before):
+        steps = [*before, "click[Dana Reyes]", f"type[team][{team}]", "click[Confirm]", "click[Sign out]"]
+        return run_of(f"Move my manager to the {team} team.", *steps)
+
+    runs = filing("Legal"), filing("Sales", "click[Accept cookies]"), filing("Design")
+    assert text_for("Move my manager to the Support team.", *runs) == (
+        "click[<object>] → type[team][Support] → click[confirm] → click[sign out]"
+    )

@@ -60,6 +60,7 @@ class Needs:
         self.voices = self._voices()
         self.unwanted = self._unwanted()
         self.topics = self._topics()
+        self.doubtful = self._doubtful()
 
     def is_sure_of(self, topic: str) -> bool:
         """Whether a change may be put forward as a step. A wrong one does harm, where a needless look-up does not."""
@@ -67,6 +68,10 @@ class Needs:
             return True
         solved = [task for task, _ in self._similar if task["exemplar"]]
         users = [task for task in solved if topic in _topics_of(task)]
+        # Failed tasks may be the closest, and have failed just by leaving it out.
+        doers = [task for task in solved if self.ends.issubset(_topics_of(task))]
+        if len(doers) > 1 and all(topic in _topics_of(task) for task in doers):
+            return True
         is_common = len(users) >= max(2, _COMMON * len(solved))
         return topic in self.topics and (is_common or any(map(self.is_close, users)))
 
@@ -100,7 +105,7 @@ class Needs:
             return True
         # Where runs call a thing "red lamp", the word is part of its name and asks for nothing.
         steps = " ".join(step for workflow in task["workflows"] for step in workflow["steps"])
-        return any(f" {word} " in fill(steps, text, text) for word in theirs - set(topics))
+        return not words(fill(steps, text, text)).content.isdisjoint(theirs - set(topics))
 
     def _unwanted(self) -> frozenset[str]:
         """The actions that other tasks had to ask for, that this one does not, and that none like it needed."""
@@ -109,6 +114,13 @@ class Needs:
         requested = {topic for voice in self.voices for topic in _ends_of(voice.task)}
         needed = {topic for task, _, fits in self.voices if fits and task["exemplar"] for topic in _topics_of(task)}
         return frozenset(requested - needed - self.named)
+
+    def _doubtful(self) -> frozenset[str]:
+        """The other changes, if similar tasks did what this one names only on the way to ends of their own."""
+        if not self.ends or any(self.ends.intersection(_ends_of(task)) for task, _ in self._similar):
+            return frozenset()
+        done = {topic for task, _ in self._similar for topic in _topics_of(task) if not only_looks(topic)}
+        return frozenset(done - self.named) if self.ends <= done else frozenset()
 
     def _topics(self) -> dict[str, float]:
         """The kinds of action that the task is likely to need, each with how likely."""

@@ -46,4 +46,4 @@ def strategy_item(inquiry: Inquiry, strategy: str, probability: float) -> Item:
 def _suits(strategy: Row, needs: Needs) -> bool:
     topic = strategy.get("topic")
     is_needless = topic and strategy["if_needed"] and needs.voices and topic not in needs.topics
-    return not is_needless and needs.unwanted.isdisjoint(strategy["tools"])
+    return not is_needless and (needs.unwanted | needs.doubtful).isdisjoint(strategy["tools"])

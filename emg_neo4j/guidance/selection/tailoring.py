@@ -1,25 +1,25 @@
 """A stored workflow, cut to what a new task should read, and completed from the lessons."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from emg_neo4j.guidance.selection.needs import Needs
 from emg_neo4j.lessons import COUNTED, Lesson, only_looks
 from emg_neo4j.store.database import Row
 from emg_neo4j.workflows import Workflow, workflow_text
-from emg_neo4j.workflows.outline import is_call, tool_of
+from emg_neo4j.workflows.outline import IF_NEEDED, is_call, tool_of
 
 # An agent uses these when it feels the need, so they are no steps of a procedure.
 _SCRATCH = re.compile(r"think|calculat(?:e|or)")
 _LAST_SLOT = re.compile(r" (\w+|in/on) (<\w+[^<>]*>|(?<=from )\w+)$")
 
 
-def tailored(
-    workflow: Row, source_task: str, query: str, by_topic: Mapping[str, list[Lesson]], is_sure_of: Callable[[str], bool]
-) -> str:
-    """The workflow's text for `query`, or nothing if it would mislead. It has only the calls that one `is_sure_of`."""
+def tailored(workflow: Row, source_task: str, query: str, by_topic: Mapping[str, list[Lesson]], needs: Needs) -> str:
+    """The workflow's text for `query`, or nothing if it would mislead. It has only the calls that one is sure of."""
     steps = [step for step in workflow["steps"] if not _SCRATCH.fullmatch(tool_of(step))]
     if any(map(is_call, steps)):
-        steps = [step for step in steps if not is_call(step) or is_sure_of(tool_of(step))]
+        steps = [step for step in steps if not is_call(step) or needs.is_sure_of(tool_of(step))]
+        steps = [step + IF_NEEDED * (is_call(step) and tool_of(step) in needs.doubtful) for step in steps]
         ends = [number for number, step in enumerate(steps, 1) if not only_looks(tool_of(step))]
         text = workflow_text(_with(workflow, steps[: max(ends, default=None)]), source_task, query)
         # Look-ups alone are only how a task starts.

@@ -32,7 +32,7 @@ def way_for(inquiry: Inquiry) -> Way | None:
         ways, key=lambda ends: (-len(ends & needs.ends), len(ends & needs.unwanted), -say_of(ways[ends]))
     ):
         for task, node, _ in ways[ends][:_TRIED]:
-            if text := tailored(node, task["text"], inquiry.query, inquiry.catalogue.by_topic, needs.is_sure_of):
+            if text := tailored(node, task["text"], inquiry.query, inquiry.catalogue.by_topic, needs):
                 solved = [offer.task["exemplar"] for offer in ways[ends] if offer.task["exemplar"]]
                 runs = solved or [other["exemplar"] for other, _ in inquiry.related if other["exemplar"]]
                 tools = frozenset(tool for tool in (*node["tools"], *needs.topics) if tool in text)
