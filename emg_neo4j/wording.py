@@ -2,6 +2,9 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import islice
+
+from emg_neo4j.literals import AMOUNT, NAME, QUOTATION, bare_number, literals_in
 
 Span = tuple[int, int]
 
@@ -15,11 +18,13 @@ FUNCTION_WORDS = frozenset(
 # "a mug", "the mug" and "some mug" play one part, so these are not counted as words.
 _DETERMINERS = frozenset({"a", "an", "the", "some", "my", "your"})
 # A word with the punctuation that ids, paths and addresses have inside them, or a mark that ends a phrase.
-_WORD = re.compile(r"(?:[#$/~]|(?<!\w)-(?=\d))?\w+(?:[-./@'+:]\w+)*|[.,;:?!()\n]")
+_WORD = re.compile(r"(?:[#$€£/~]|(?<!\w)-(?=\d))?\w+(?:(?:[-./@'+:]|(?<=\d),(?=\d{3}\b))\w+)*|[.,;:?!()\n]")
+_POSSESSIVE = re.compile(r"(?<=[a-z])['\u2019]s\b")
 _IDENTIFIER = re.compile(r"\d{3}|[^\W\d]\d|\d[^\W\d]|[@/#]|_\d|[^\W\d]-\d|[^\W\d]\.\w")
 _PART = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"[0-9a-fA-F]{4,}|(?=.*\d)[^\W_]{6,}")
 _STEM = re.compile(r"[^\W\d_]{2,}[-_]")  # as in "ord-998" and "ord-1002"
+_ENDS = frozenset({"", "\n"})  # what lies beyond the end of a line is another record
 _MARKS = frozenset([*".,;:?!()\n", ""])
 # What people put round a request, and that is no part of it.
 _FRAMING = frozenset({"goal", "hello", "hey", "hi", "job", "kindly", "like", "need", "now", "task", "thanks", "want"})
@@ -29,6 +34,7 @@ _LONGEST_TEXT = 20_000
 _LONGEST_PHRASE = 5
 _SHORT_TEXT = 16  # words
 _REACH = 6  # words of context compared on each side
+_MOST_LITERALS = 24
 _MOST_PLACES = 12  # occurrences of one word that are tried
 
 
@@ -60,7 +66,8 @@ class Words:
     """A text's words. An empty word stands at each end, so that the ends align as words do."""
 
     def __init__(self, text: str) -> None:
-        found = _WORD.findall(text[:_LONGEST_TEXT])
+        self._text = text[:_LONGEST_TEXT]
+        found = _WORD.findall(_POSSESSIVE.sub("", self._text))
         # A capital "A" inside a sentence is a name, as in "substance A".
         self._written = ["", *(word for word in found if word == "A" or word.lower() not in _DETERMINERS), ""]
         self.folded = [word.lower() for word in self._written]
@@ -76,8 +83,21 @@ class Words:
     def content(self) -> frozenset[str]:
         return frozenset(self.places) - _BREAKS
 
+    @cached_property
+    def literals(self) -> dict[Span, tuple[str, str]]:
+        """Where each quotation, amount and name first stands, with its kind and its text."""
+        found = ((self.find(text), kind, text) for kind, text in islice(literals_in(self._text), _MOST_LITERALS))
+        return {span: (kind, text) for span, kind, text in found if span}
+
+    @cached_property
+    def frame(self) -> frozenset[str]:
+        """The words that say what is to be done, without the values that it is to be done with."""
+        values = {word for start, end in self.literals for word in self.folded[start:end]}
+        return frozenset(word for word in self.content - values if word.isalpha())
+
     def written(self, span: Span) -> str:
-        return " ".join(self._written[span[0] : span[1]])
+        kind, text = self.literals.get(span, ("", ""))
+        return text if kind == QUOTATION else " ".join(self._written[span[0] : span[1]])
 
     def spans(self, phrase: list[str]) -> list[Span]:
         """Where these folded words stand."""
@@ -87,7 +107,12 @@ class Words:
 
     def find(self, phrase: str) -> Span | None:
         wanted = words(phrase).folded[1:-1]
-        return None if _BREAKS.issuperset(wanted) else next(iter(self.spans(wanted)), None)
+        is_filler = _BREAKS.issuperset(wanted) and f'"{phrase}"' not in self._text
+        return None if is_filler else next(iter(self.spans(wanted)), None)
+
+    def find_amount(self, number: str) -> Span | None:
+        amounts = ((span, text) for span, (kind, text) in self.literals.items() if kind == AMOUNT)
+        return next((span for span, text in amounts if bare_number(text) == number), None)
 
     def has_rival(self, span: Span) -> bool:
         """Whether the text has another phrase with the same last word, as "blue box" is to "red box"."""
@@ -129,9 +154,24 @@ def counterpart(span: Span, source: Words, target: Words) -> Span | None:
         return None
     if source.folded == target.folded:
         return span
+    if span in source.literals and (other := _like_literal(span, source, target)):
+        return other
     if end - start == 1 and is_identifier(source.folded[start]) and not _is_number(source.folded[start]):
         return _like_identifier(span, source, target)
     return _like_phrase(span, source, target) or _like_part(span, source, target)
+
+
+def _like_literal(span: Span, source: Words, target: Words) -> Span | None:
+    """The only one of its kind, if each text has just one, or else the one that stands most like it."""
+    kind = source.literals[span][0]
+    ours, theirs = ([at for at, (other, _) in each.literals.items() if other == kind] for each in (source, target))
+    # A long text names places and products too, and a text on another matter names other people.
+    is_alike = not source.frame.isdisjoint(target.frame) or min(len(source.literals), len(target.literals)) > 1
+    is_comparable = is_alike and len(target.folded) < 2 * _SHORT_TEXT
+    if len(ours) == len(theirs) == 1 and (kind != NAME or is_comparable):
+        return theirs[0]
+    fit, best = max(((_context(span, source, other, target), other) for other in theirs), default=(0, None))
+    return best if best and fit >= 3 and all(_context(at, source, best, target) <= fit for at in ours) else None
 
 
 def _like_part(span: Span, source: Words, target: Words) -> Span | None:
@@ -209,11 +249,12 @@ def _context(span: Span, source: Words, other: Span, target: Words) -> float:
     for here, there, direction in ((span[0] - 1, other[0] - 1, -1), (span[1], other[1], 1)):
         for _ in range(_REACH):
             ours, theirs = source.folded[here], target.folded[there]
+            if {ours, theirs} <= _ENDS:
+                fit += 1
+                break
             if ours != theirs:
                 fit += 0.5 * (ours in FUNCTION_WORDS and theirs in FUNCTION_WORDS)
                 break
             fit += 1
-            if not ours:
-                break
             here, there = here + direction, there + direction
     return fit

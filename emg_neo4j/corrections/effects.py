@@ -22,6 +22,7 @@ _CHANGING = re.compile(
     r"add|book|buy|cancel|create|delete|edit|exchange|insert|modify|pay|post|put|refund|remove|return|save|"
     r"send|set|submit|take|update|write"
 )
+_CHECKING_IN = re.compile(r"check[ _-]?(?:in|out)(?![a-z])")  # a change, unlike any other check
 _NAME_PART = re.compile(r"[a-z]+\d*")
 _CONSENT = re.compile(r"\W*(?:yes|yeah|ok|okay|sure)\b|.*\b(?:go ahead|proceed|confirm)", re.I | re.DOTALL)
 _SHORT = 160  # characters in a result that acknowledges an action, and reports nothing
@@ -55,7 +56,7 @@ def odds_of_change(run: Run) -> Iterator[tuple[str, float]]:
 
 def odds_from_name(action: Action) -> float:
     """The log-odds of a change from the action alone, before any result is known."""
-    verbs = _NAME_PART.findall(action.name)
+    verbs = _NAME_PART.findall(_CHECKING_IN.sub("book", action.name))
     verb = next((verb for verb in verbs if _LOOKING.fullmatch(verb) or _CHANGING.fullmatch(verb)), None)
     odds = 0.0 if verb is None else -3.0 if _LOOKING.fullmatch(verb) else 2.0
     if action.type != CALL:

@@ -13,6 +13,7 @@ BRACKETS = "]["  # the link between two labels, as in "type[phone][555]"
 LINKS = FUNCTION_WORDS - {"can"} | {"in/on", BRACKETS}  # in a command, a "can" is a thing
 COMPASS = frozenset({"north", "south", "east", "west"})
 SEARCHES = frozenset({"search", "lookup", "query", "type"})  # verbs that take free text
+POINTING = frozenset({"click", "press", "tap"})  # verbs that mean nothing without their label
 LONGEST_PHRASE = 200
 LONGEST_RESULT = 6000  # characters of a result that are read
 
@@ -23,6 +24,7 @@ _MOVES = frozenset({"go", "goto", "walk", "travel", "navigate", "enter", "visit"
 _ADDRESSING = frozenset(
     {"add", "connect", "listen", "point", "reply", "respond", "say", "set", "speak", "talk", "write"}
 )
+_PAGING = re.compile(r"(?:scroll|swipe|page) (?:down|up|left|right)|(?:(?:click|press|tap) )?(?:next|more) page")
 _LOOKS = frozenset({"look", "examine", "inspect", "inventory"})
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) ")
 _TOKEN = re.compile(r"\w+(?:[-.'/@]\w+)*")
@@ -54,7 +56,9 @@ class Phrase(str):
         heading = self.words[0] if len(self.words) == 1 and self.verb in {*_MOVES, "move"} else self.verb
         self.is_directional = bool(heading and len(self.words) <= 1 and _DIRECTION.fullmatch(heading))
         heads_for = self.words[:1] == ("to",) and len(self.things) == 1 and self.verb not in _ADDRESSING
-        self.is_move = self.is_directional or heads_for or (self.verb in _MOVES and bool(self.things))
+        fills_in = self.verb == "enter" and (len(self.things) > 1 or '"' in self)
+        self.is_move = self.is_directional or heads_for or (self.verb in _MOVES and bool(self.things) and not fills_in)
+        self.turns_the_page = _PAGING.fullmatch(self) is not None
         self.is_look = self.verb in _LOOKS
         self.content = frozenset(word for thing in self.things for word in thing)
 

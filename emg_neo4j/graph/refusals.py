@@ -37,7 +37,7 @@ _OBSTACLE = re.compile(
         (?:locked|blocked|closed|shut|sealed|frozen|full(?!\ of)|busy|occupied|booked\ up
           |broken|jammed|stuck|offline|disabled) )
       | (?:is|are|'s)\ (?:in\ use|in\ (?:the|your)\ way|sold\ out) | blocks?\ (?:the|your)\ (?:way|path)
-      | already\ (?:exists?|taken|booked|reserved|used|in\ use|been)
+      | already\ (?:exists?|taken|booked|reserved|occupied|used|in\ use|been)
       | (?:can|may)\ only | only\ (?:\w+\ ){0,4}(?:can|may|has|have|holds?|works?|accepts?|when|if)
     )\b""",
     re.VERBOSE,

@@ -123,6 +123,9 @@ def _is_significant(cases: Cases, rule: Rule, bad: int, good: int, standard: Sta
 
     if sum(clause.is_circumstantial for clause in rule.condition) > standard.circumstances:
         return False
+    # "Anything but a mug or a cup" only lists the exceptions that happened to occur.
+    if sum(clause.fact.startswith('a "') and not clause.true for clause in rule.condition) > 1:
+        return False
     if hits < 2 or hits <= 2 * misses or surprise(-1) < rule.cost + standard.margin:
         return False
     # Each clause must earn its place, or it only steps round a few good cases by chance.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from emg_neo4j.graph.phrases import POINTING
 from emg_neo4j.lessons import Lesson
 from emg_neo4j.lessons.conditions import parse
 from emg_neo4j.lessons.phrasing import circumstance
@@ -23,7 +24,6 @@ _MARGIN = 1.5  # standard deviations by which a move must beat the toss of a coi
 _LEAST_SHARE = 0.6
 _TRUST: dict[Source, float] = {"contrast": 1.0, "successes": 0.55, "similar tasks": 0.4}
 _LONGEST_CONDITION = 90
-_POINTING = frozenset({"click", "press", "tap"})
 _OFTEN: dict[Level, str] = {"high": "usually", "medium": "often", "low": "sometimes"}
 
 
@@ -167,7 +167,7 @@ def words_for(machine: Machine, label: str, role: str) -> str:
 
 def principle_of(tally: Tally, machine: Machine, lessons: Sequence[Lesson], least: int) -> Principle | str:
     """The principle that a move shows in at least `least` tasks, or else the reason why it shows none."""
-    if not _POINTING.isdisjoint(map(action_name, (tally.after, tally.then))):
+    if not POINTING.isdisjoint(map(action_name, (tally.after, tally.then))):
         return "it cannot say which click it means"
     counts = tally.counts
     successful = counts["won"] + counts["even"] + counts["plain"]

@@ -21,6 +21,7 @@ class Atlas:
         self.directions = sorted({move for _, _, move, _ in roads if move.is_directional})
         self.verbs = sorted({move.verb for _, _, move, _ in roads})
         self.openers = {move: opener for script in scripts for move, opener in script.openers.items()}
+        self.pagers = Counter(pager for script in scripts for pager in script.pagers)
         self.commands = frozenset().union(*(script.commands for script in scripts))
         # Whether runs are told of all their places at the start, and not of the next ones as they go.
         later = [(script, origin, place) for script, origin, _, place in roads if origin != script.start]

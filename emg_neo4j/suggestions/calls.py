@@ -9,13 +9,15 @@ from itertools import takewhile
 from operator import eq
 from typing import Any
 
+from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import SHELL, normalize_action
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.literals import bare_number
 from emg_neo4j.slots import SHARED_BY, is_answer, is_private, placeholder
 from emg_neo4j.suggestions.ledger import LONGEST_VALUE, Ledger, ledger_of
 from emg_neo4j.trajectory import REPLY, ToolCall
-from emg_neo4j.wording import counterpart, is_identifier, shape_of
+from emg_neo4j.wording import counterpart, is_identifier, shape_of, words
 
 _FOLLOWED = 20  # examples
 _MOST_TOOLS = 8
@@ -24,11 +26,15 @@ _VOICED = 5  # votes that speak for all those for a tool, and are its evidence
 _WEIGHED = 12  # values of one field, among which the one that was asked for is sought
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
+_WORDING = 0.6  # added to the similarity of a task in the same words
 _OTHER_STATE = 0.3  # what is left of a vote for each flag or choice in which the last results differ
 _UNFILLED, _REPEATED = 0.4, 0.2  # what is left of the vote for a call with no known argument, or one made before
+_REMEDY = 30  # times the vote, for what an example did after the same tool was refused
+_RUNNER_UP = 0.2  # what is left for a candidate, when another of its tool has more of the run's values
 _DONE = "(done)"  # in place of a tool, where an example made no more calls
 _REPLY = ToolCall.reply(placeholder("text"))
 
+Place = tuple[Ledger, int]  # an example, and the number of one of its calls
 Option = tuple[ToolCall, float]  # a call, and how well it fits
 
 
@@ -36,8 +42,8 @@ class Caller:
     def __init__(self, task: str, examples: Sequence[tuple[Run, float]], profile: Profile) -> None:
         self._profile = profile
         self._live = Ledger(task)
-        ledgers = ((run, ledger_of(run), near) for run, near in examples if run.success)
-        self._examples = [example for example in ledgers if example[1].calls][:_FOLLOWED]
+        ledgers = ((run, ledger_of(run), _weight(task, run.task, near)) for run, near in examples if run.success)
+        self._examples = sorted((each for each in ledgers if each[1].calls), key=lambda each: -each[2])[:_FOLLOWED]
         users: dict[tuple[str, Any], set[str]] = {}
         for run, ledger, _ in self._examples:
             for step in ledger.calls:
@@ -68,46 +74,60 @@ class Caller:
             if shares[tool] < _LONG_SHOT * (shares.get(_DONE, 0) if long_shots else max(best, shares.get(_DONE, 0))):
                 return
             votes = sorted(tools[tool], key=lambda vote: -vote[0])[:_VOICED]
-            _, _, ledger, number = votes[0]
+            places = [(ledger, number) for _, _, ledger, number in votes]
             scale = shares[tool] / sum(vote[0] for vote in votes)
-            options = self._closings(ledger, candidates) if tool == _DONE else self._calls(ledger, number, candidates)
+            options = self._options(tool, places, candidates)
             for option, fit in options:
                 fit *= _REPEATED if self._was_made(option) else 1
                 best = max(best, fit * shares[tool])
                 yield from ((option, fit * weight * scale, run_id) for weight, run_id, _, _ in votes)
 
-    def _calls(self, example: Ledger, number: int, candidates: Sequence[ToolCall] | None) -> list[Option]:
-        call, action = self._filled(example, number), example.calls[number].action
+    def _options(self, tool: str, places: list[Place], candidates: Sequence[ToolCall] | None) -> list[Option]:
+        if tool != _DONE and (self._has_spoken or not _waits_for_the_user(places)):
+            return self._calls(places, candidates)
+        if candidates is None:
+            return [(_REPLY, 1.0)] if places[0][1] in places[0][0].replies else []
+        replies = [(other, 1.0) for other in candidates if is_answer(other.name)]
+        return replies if replies or tool == _DONE else self._calls(places, candidates)
+
+    def _calls(self, places: list[Place], candidates: Sequence[ToolCall] | None) -> list[Option]:
+        example, number = places[0]
+        call, action = self._filled(places), example.calls[number].action
         if candidates is not None:
-            return [(other, _agreement(call, other)) for other in candidates if self._is(other, action.tool)]
+            fits = [(other, _agreement(call, other)) for other in candidates if self._is(other, action.tool)]
+            # The same change to another record is no second best.
+            best = max((fit for _, fit in fits), default=0)
+            return [(other, fit if fit == best else fit * _RUNNER_UP) for other, fit in fits]
         blanks = [value == placeholder(name) for name, value in call.arguments.items()]
         return [] if action.type == SHELL else [(call, _UNFILLED if blanks and all(blanks) else 1.0)]
-
-    def _closings(self, example: Ledger, candidates: Sequence[ToolCall] | None) -> list[Option]:
-        if candidates is not None:
-            return [(other, 1.0) for other in candidates if is_answer(other.name)]
-        return [(_REPLY, 1.0)] if example.ends_in_reply else []
 
     def _next_tools(self) -> dict[str, list[tuple[float, str, Ledger, int]]]:
         """Each example's calls, weighted by how well what came before them matches the live run."""
         recent, done = self._live.history()
         tools: dict[str, list[tuple[float, str, Ledger, int]]] = {}
-        for run, ledger, near in self._examples:
-            weight = _SHARPNESS**near
+        for run, ledger, weight in self._examples:
             for fit, number, tool in _places(ledger, recent, done):
                 # In a conversation that goes on, the user has asked for more than the example's did.
                 if tool == _DONE and self._has_spoken:
                     continue
                 state = ledger.states[number]
                 unlike = sum(state.get(name, value) != value for name, value in self._live.state.items())
+                fit *= _REMEDY if self._live.refused and ledger.refusals[number] == self._live.refused else 1
                 tools.setdefault(tool, []).append((fit * weight * _OTHER_STATE**unlike, run.id, ledger, number))
         return tools
 
-    def _filled(self, example: Ledger, number: int) -> ToolCall:
-        step = example.calls[number]
-        arguments = {}
-        for name, value in step.action.arguments.items():
-            found = None if is_answer(step.action.tool) else self._value(example, number, name, value)
+    def _filled(self, places: list[Place]) -> ToolCall:
+        """The first example's call. Where the live task is worded otherwise, another example may show the value."""
+        calls = [(example, number, example.calls[number]) for example, number in places]
+        step, arguments = calls[0][2], {}
+        for name in step.action.arguments:
+            values = (
+                self._value(example, number, name, value)
+                for example, number, other in calls
+                if (value := other.action.arguments.get(name)) is not None
+                and (other is step or (isinstance(value, str | int | float) and example.mention(str(value))))
+            )
+            found = None if is_answer(step.action.tool) else next((each for each in values if each is not None), None)
             arguments[name] = placeholder(name) if found is None else found
         written = step.written if isinstance(step.written, ToolCall) else ToolCall(name=step.action.name)
         spelling = {name.casefold(): name for name in written.arguments}
@@ -157,7 +177,7 @@ class Caller:
                 found += [live.written(live.spans([word])[0]) for word in live.like(text.lower())]
         if isinstance(value, str):
             return [*found]
-        return [json.loads(word) for word in found if _NUMBER.fullmatch(word)]
+        return [json.loads(word) for word in map(bare_number, found) if _NUMBER.fullmatch(word)]
 
     def _named(self, name: str) -> list[str | float]:
         """The examples' choices for an argument that the live task and messages name, the latest first."""
@@ -170,6 +190,19 @@ class Caller:
     def _was_made(self, call: ToolCall) -> bool:
         made = (step.written for step in self._live.calls if isinstance(step.written, ToolCall))
         return any(other.name == call.name and other.arguments == call.arguments for other in made)
+
+
+def _waits_for_the_user(places: list[Place]) -> bool:
+    """Whether the call is a change, such as a charge, that no example made without a word to the user first."""
+    example, number = places[0]
+    is_usual = len(places) >= SHARED_BY and all(at in other.replies for other, at in places)
+    return is_usual and odds_from_name(example.calls[number].action) > 0
+
+
+def _weight(task: str, other: str, similarity: float) -> float:
+    """An embedding rates the same customer or title as highly as the same request, so the wording counts too."""
+    ours, theirs = words(task).frame, words(other).frame
+    return math.pow(_SHARPNESS, similarity + _WORDING * len(ours & theirs) / (len(ours | theirs) or 1))
 
 
 def _agreement(call: ToolCall, other: ToolCall) -> float:

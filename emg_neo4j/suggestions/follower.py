@@ -1,9 +1,12 @@
 """Following one successful example through a live run."""
 
 import math
-from functools import cached_property, lru_cache
+import re
+from functools import cache, cached_property, lru_cache
 
 from emg_neo4j.graph.phrases import Name, Phrase, phrase_of, vocabulary
+from emg_neo4j.literals import QUOTED, quotation
+from emg_neo4j.slots import placeholder
 from emg_neo4j.suggestions.bindings import Bindings
 from emg_neo4j.suggestions.clues import clues_of
 from emg_neo4j.suggestions.names import SAME, UNRELATED, Pairing, Side, likeness, paired, readings, words_in
@@ -31,6 +34,7 @@ class Follower:
         self._rounds = 0
         self._encores = 0
         self._asked: dict[Name, frozenset[str]] = {}
+        self._requoted = cache(self._with_live_quotation)
         self._fit = lru_cache(_KEPT_FITS)(self._bound_fit)  # until the bindings learn more
         self._clues: dict[int, frozenset[str]] = {}
 
@@ -42,10 +46,25 @@ class Follower:
         """The goal's command, in the live run's words."""
         if goal.told and (told := self._told(*goal.told)):
             return told
+        if quoting := self._requoted(goal):
+            return quoting
         # "take mug from shelf 2" means from wherever the mug turns up, unless the task says where.
         if goal.place in goal.phrase.things and self._scene.has_travelled and not self._is_fixed(goal):
             return self.bindings.phrase(goal.phrase, goal.place, self._scene.here)
         return self.bindings.phrase(goal.phrase)
+
+    def _with_live_quotation(self, goal: Goal) -> Phrase | None:
+        """A command that quotes its task, with the live task's text in its place, or a placeholder."""
+        source, live = self.script.task, self._scene.task
+
+        def requoted(match: re.Match[str]) -> str:
+            if not (span := source.find(quotation(match))):
+                return match[0]
+            text = live.written(other) if (other := counterpart(span, source, live)) else placeholder("text")
+            return match[0][0] + text + match[0][-1]
+
+        quotes_the_task = any(source.find(quotation(match)) for match in QUOTED.finditer(goal.phrase.source))
+        return phrase_of(QUOTED.sub(requoted, goal.phrase.source)) if quotes_the_task else None
 
     def _told(self, source: Words, span: Span) -> Phrase | None:
         """The command that the live run was given in the place where the example was given its own."""
@@ -88,6 +107,8 @@ class Follower:
         """How well a live command does for a goal, with the goal's sides and what they were matched to."""
         if goal.told and wanted == self._told(*goal.told):
             return float(paired(wanted, offered)[0] >= SAME), [], ()
+        if self._requoted(goal):
+            return float(wanted == offered), [], ()
         return self._fit(goal, wanted, offered)
 
     def _bound_fit(self, goal: Goal, wanted: Phrase, offered: Phrase) -> Fit:

@@ -3,7 +3,8 @@
 from functools import cached_property
 from itertools import islice, product
 
-from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Name, Phrase, phrase_of
+from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Name, Phrase, phrase_of, vocabulary
+from emg_neo4j.literals import QUOTED, quotation
 from emg_neo4j.slots import is_answer, placeholder
 from emg_neo4j.suggestions.atlas import Atlas
 from emg_neo4j.suggestions.names import UNRELATED, kind_of, likeness, main_link, readings
@@ -31,10 +32,11 @@ class Guesses:
             moves += [phrase_of(form.text((word,)) if form.words else word) for word in sorted(seen)]
         places = self._places() if atlas.moves else []
         known = {move: atlas.leads_to(move, scene) for move in moves}
-        return known | {atlas.move_to(place): place for place in places if place != scene.here}
+        named = {atlas.move_to(place): place for place in places if place != scene.here}
+        return known | {move: place for move, place in named.items() if self._is_known(move)}
 
     def options(self, wanted: Phrase, *, any_thing: bool) -> list[Phrase]:
-        if is_answer(wanted.verb) or wanted.verb in SEARCHES:
+        if is_answer(wanted.verb) or wanted.verb in SEARCHES or QUOTED.search(wanted.source):
             return []
         if (wanted, any_thing) not in self._options:
             heads = [side[0] for side in readings(wanted)[0]]
@@ -47,6 +49,12 @@ class Guesses:
         return self._options[wanted, any_thing]
 
     def offers(self, wanted: Phrase) -> bool:
+        if not is_answer(wanted.verb) and (quoted := list(QUOTED.finditer(wanted.source))):
+            # Quoted text is this run's own or none: that several tasks typed it does not make it vocabulary.
+            is_seen = all(vocabulary(quotation(match)) <= self._scene.spelling.keys() for match in quoted)
+            return is_seen and self._is_known(phrase_of(QUOTED.sub("", wanted.source)))
+        if wanted.turns_the_page:
+            return True
         if is_answer(wanted.verb) or not self._is_known(wanted):
             return False
         if wanted.verb in SEARCHES:
@@ -67,6 +75,8 @@ class Guesses:
 
     def written(self, phrase: Phrase) -> str:
         scene = self._scene
+        if QUOTED.search(phrase.source):
+            return phrase.source
 
         def spelled(word: str) -> str:
             # Elsewhere than in a label or in the task, a word may have had its capital only from standing first.
@@ -79,6 +89,8 @@ class Guesses:
         """The command with placeholders for the things that this run cannot supply."""
         if wanted.verb not in self._atlas.commands or not wanted.things:
             return None
+        if QUOTED.search(wanted.source) and self._is_known(phrase_of(QUOTED.sub("", wanted.source))):
+            return phrase_of(QUOTED.sub(f'"{placeholder("text")}"', wanted.source))
         role = "answer" if is_answer(wanted.verb) else "query" if wanted.verb in SEARCHES else "object"
         if wanted.bracketed or role != "object":
             return phrase_of(wanted.text((placeholder(role),)))

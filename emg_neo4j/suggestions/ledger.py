@@ -15,6 +15,7 @@ LONGEST_VALUE = 80
 _HISTORY = 4  # calls compared
 _LONGEST_RUN = 200
 _MOST_FIELDS = 2000
+_MOST_RECORDS = 20
 _DEEPEST = 8
 
 Past = tuple[tuple[str, ...], frozenset[str]]
@@ -27,7 +28,9 @@ class Ledger:
         self.pasts: dict[int, Past] = {}  # what came before each call that was not refused
         self.states: dict[int, State] = {}  # and the flags and choices in the result before it
         self.state: State = {}
-        self.ends_in_reply = False
+        self.refusals: dict[int, str] = {}  # and the tool that had just been refused
+        self.refused = ""
+        self.replies: set[int] = set()  # the calls that came straight after a reply
         self.texts: list[Words] = [words(task)]
         self.fields: dict[str, dict[Any, None]] = {}
         self.origins: dict[str, str] = {}  # the field in which each value first came
@@ -51,17 +54,21 @@ class Ledger:
 
     def push(self, step: NormalStep) -> None:
         is_call = step.action.type in (CALL, SHELL)
-        if is_call and step.valid:
-            self.pasts[len(self.calls)] = self.history()
-            self.states[len(self.calls)], self.state = self.state, _state_in(step.result)
-        self.calls += [step] if is_call else []
         if step.valid:
             self.observe(step.result, f"{step.action.tool}()" if is_call else "")
+        if step.action.type == REPLY:
+            self.replies.add(len(self.calls))
+        if not is_call:
+            return
+        if step.valid:
+            self._note_the_past()
+            self.state = self._state_in(step.result)
+        self.refused = "" if step.valid else step.action.tool
+        self.calls.append(step)
 
-    def close(self, last: NormalStep) -> None:
+    def close(self) -> None:
         """Note the end of a finished run, as if it were one more call."""
-        self.pasts[len(self.calls)], self.states[len(self.calls)] = self.history(), self.state
-        self.ends_in_reply = last.action.type == REPLY
+        self._note_the_past()
 
     def history(self) -> Past:
         """The tools of the latest calls, backwards, with "" for the start; and all the tools used."""
@@ -71,20 +78,37 @@ class Ledger:
     def mention(self, value: str) -> tuple[Words, Span] | None:
         """Where the task or a message of a finished run first has a value."""
         if value not in self._mentions:
-            spans = ((text, text.find(value)) for text in self.texts)
+            spans = ((text, text.find(value) or text.find_amount(value)) for text in self.texts)
             self._mentions[value] = next(((text, span) for text, span in spans if span), None)
         return self._mentions[value]
 
     def asked_for(self, value: object) -> int:
         """How many of the other values in a value's record the task or the user has named."""
-        others = self._records.get(str(value), {}).values()
-        texts = (other for other in others if isinstance(other, str) and len(other) <= LONGEST_VALUE)
-        return sum(bool(said := words(text).content) and said <= self._said for text in texts)
+        return self._named_in(self._records.get(str(value), {}))
 
     def used(self, name: str, tool: str | None = None) -> list[Any]:
         """The values that an argument has had, the latest first."""
         calls = (step for step in reversed(self.calls) if tool is None or step.action.tool == tool)
         return [step.action.arguments[name] for step in calls if name in step.action.arguments and (tool or step.valid)]
+
+    def _note_the_past(self) -> None:
+        number = len(self.calls)
+        self.pasts[number], self.states[number], self.refusals[number] = self.history(), self.state, self.refused
+
+    def _named_in(self, record: dict[str, Any]) -> int:
+        texts = (other for other in record.values() if isinstance(other, str) and len(other) <= LONGEST_VALUE)
+        return sum(bool(said := words(text).content) and said <= self._said for text in texts)
+
+    def _state_in(self, result: str) -> State:
+        """A result's flags and choices. Of a list, those of the one record that was asked for."""
+        structure = parse_structure(result)
+        record: dict[str, Any] = structure if isinstance(structure, dict) else {"": structure}
+        lists = [each for each in record.values() if isinstance(each, list)]
+        listed = [each for each in lists[0][:_MOST_RECORDS] if isinstance(each, dict)] if len(lists) == 1 else []
+        named = [self._named_in(each) for each in listed]
+        if named and named.count(max(named)) == 1:
+            record = listed[named.index(max(named))] | record
+        return {name: value for name, value in islice(record.items(), _MOST_FIELDS) if not is_private(value, name)}
 
 
 @per_run
@@ -95,14 +119,8 @@ def ledger_of(run: Run) -> Ledger:
         for step in run.steps[:_LONGEST_RUN]:
             ledger.push(step)
         if len(run.steps) <= _LONGEST_RUN:
-            ledger.close(run.steps[-1])
+            ledger.close()
     return ledger
-
-
-def _state_in(result: str) -> State:
-    record = parse_structure(result)
-    fields = islice(record.items(), _MOST_FIELDS) if isinstance(record, dict) else ()
-    return {name: value for name, value in fields if not is_private(value, name)}
 
 
 def _leaves(value: Any, name: str, record: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, Any, dict[str, Any]]]:

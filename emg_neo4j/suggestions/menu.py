@@ -80,7 +80,7 @@ class _Listing:
         return self._options[wanted, any_thing]
 
     def offers(self, wanted: Phrase) -> bool:
-        return wanted.source in self._open
+        return wanted.source.lower() in self._open
 
     def names(self, thing: Name) -> bool:
         if thing not in self._named:
@@ -90,8 +90,8 @@ class _Listing:
 
     def written(self, phrase: Phrase) -> str:
         if self._folded is self._candidates:
-            return phrase.source
-        return self._candidates[self._folded.index(phrase.source)]
+            return phrase.source.lower()
+        return self._candidates[self._folded.index(phrase.source.lower())]
 
     def starting(self, verb: str) -> list[str]:
         if verb not in self._verbs:

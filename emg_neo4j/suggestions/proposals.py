@@ -139,6 +139,8 @@ class Proposer:
         arrived = scene.here == wishes[0]
         if self._opener:
             yield self._opener, _TRAVEL
+        elif self._pager and (not is_met or follower.wanted(goal) in scene.refused):
+            yield self._pager, _TRAVEL
         if self._opener or (is_met and (arrived or not goal.moved)):
             return
         heads = (side[0] for side in readings(follower.wanted(goal))[0])
@@ -152,6 +154,14 @@ class Proposer:
                 return
         if self._frontier and not is_met:
             yield from self._moving(self._frontier, _EXPLORE)
+
+    @cached_property
+    def _pager(self) -> Phrase | None:
+        """How the examples saw more of a list, unless that has just shown nothing new."""
+        last = self._scene.results[-2:]
+        if len(last) == 2 and last[0][1] == last[1][1]:
+            return None
+        return next((pager for pager, _ in self._atlas.pagers.most_common() if self._menu.offers(pager)), None)
 
     @cached_property
     def _frontier(self) -> Phrase | None:

@@ -54,6 +54,7 @@ class Script:
         self.start = headline(self.opening)
         self.roads: list[tuple[Name, Phrase, Name]] = []
         self.openers: dict[Phrase, Phrase] = {}  # for a move, what cleared its way
+        self.pagers: list[Phrase] = []  # what it did to see more of a list
         self.arrivals: list[tuple[str, str]] = []  # what a place showed, and the verb then used on it
         self.sightings: dict[Name, set[str]] = {}
         self.goals = _looped(self._walk(), self.steps)
@@ -93,6 +94,8 @@ class Script:
                 self.roads.append((place, phrase, destination(phrase, result)))
                 place, moved = self.roads[-1][2], True
                 self.arrivals.append((result, _verb_on_arrival(following, place)))
+            elif following and phrase.turns_the_page:
+                self.pagers.append(phrase)
             elif following and clears_the_way(phrase, following):
                 self.openers[following] = phrase
             elif following and (

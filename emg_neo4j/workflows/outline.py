@@ -8,8 +8,9 @@ from itertools import zip_longest
 
 from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import SHELL, Action, command_of
-from emg_neo4j.graph.phrases import BRACKETS, SEARCHES, Name, clears_the_way, phrase_of
+from emg_neo4j.graph.phrases import BRACKETS, POINTING, SEARCHES, Name, clears_the_way, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.literals import QUOTED, quotation
 from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
 from emg_neo4j.wording import words
@@ -127,9 +128,20 @@ def _templates(step: NormalStep, run: Run) -> Iterator[str]:
             slots.append(slot(last, run.task, "query") if phrase.verb in SEARCHES else _label(last, run.task))
             yield phrase.text(tuple(f" {BRACKETS} ".join(slots).split(" ")))
         elif phrase.verb in SEARCHES:
-            yield phrase.text((slot(step.action.target, run.task, "query"),))
+            yield _typing(step.action, run.task)
+        elif phrase.verb in POINTING:
+            yield phrase.text((_label(step.written.strip().partition(" ")[2], run.task),))
         elif len(phrase.words) <= _LONGEST_COMMAND:
             yield _sentence(step.written, run.task)
+
+
+def _typing(action: Action, task: str) -> str:
+    """A search or typed text, and the field that it goes into. Without quotes, a "to" or an "in" is part of it."""
+    text = QUOTED.fullmatch(action.target)
+    template = slot(quotation(text) if text else action.target, task, "query")
+    link = action.arguments.get("preposition")
+    field = f" {link} {slot(action.destination, task, 'place')}" if link and (text or link == "into") else ""
+    return f'{action.type} "{template}"{field}' if text else f"{action.type} {template}{field}"
 
 
 def _label(label: str, task: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from pydantic import Field
 
-from emg_neo4j.graph.phrases import phrase_of
+from emg_neo4j.graph.phrases import POINTING, phrase_of
 from emg_neo4j.slots import SHARED_BY, fill, is_answer, settle, transfer, unbound, values_of
 from emg_neo4j.text import digest, printable
 from emg_neo4j.trajectory import Frozen
@@ -142,7 +142,7 @@ def _distinct(own: Outline, similar: Sequence[Outline]) -> list[Outline]:
 def _peers(steps: Sequence[str], others: Sequence[Outline]) -> list[list[str]]:
     """For each step, the steps of other outlines that align with it."""
     peers: list[list[str]] = [[] for _ in steps]
-    labelled = {step for step in steps if step.endswith("]") and all(values_of(step))}
+    labelled = {step for step in steps if tool_of(step) in POINTING and all(values_of(step))}
     for other in others:
         # All clicks have one form, so the buttons that both pressed show which click is which.
         both = labelled.intersection(other.steps)

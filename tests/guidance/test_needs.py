@@ -2,7 +2,7 @@ import pytest
 
 from emg_neo4j.guidance.selection.needs import Needs, domain_of
 from emg_neo4j.guidance.selection.tailoring import tailored
-from emg_neo4j.lessons import Lesson, asks_for
+from emg_neo4j.lessons import Lesson, asks_for, only_looks
 
 NO_NEEDS = Needs("", [], [])
 
@@ -97,3 +97,7 @@ def test_a_task_that_wants_only_a_step_of_others_is_not_told_to_go_on_to_their_e
 def test_a_name_in_a_task_is_no_quality_that_it_asks_for():
     other = solved("Move Ann Lee to Sales", "click") | {"workflows": [workflow("click[<object@2-3>]")]}
     assert Needs("Move Bo Diaz to Legal", [(other, 0.8)], ["click"]).voices[0].fits
+
+
+def test_checking_out_is_a_change_and_checking_a_status_is_not():
+    assert [only_looks(tool) for tool in ("check_out", "check_in_guest", "check_invoice")] == [False, False, True]

@@ -1,13 +1,12 @@
 """An agent that only follows `suggest` plays small worlds, in variations that no example has."""
 
-import json
 import random
 
 import pytest
 
-from emg_neo4j.graph.runs import normalize_step
 from emg_neo4j.suggestions import Navigator
-from emg_neo4j.trajectory import Step, ToolCall
+from emg_neo4j.trajectory import ToolCall
+from tests.suggestions.steps import push
 
 
 class Flat:
@@ -137,10 +136,6 @@ def flats(examples_of):
     )
 
 
-def push(navigator, action, result):
-    navigator.push(normalize_step(Step(action=action, result=result), None))
-
-
 def play(world, examples, *, listed=True):
     navigator, taken = Navigator(world.task, world.opening, examples), []
     while not world.won and len(taken) < 25:
@@ -242,44 +237,6 @@ def test_no_search_term_or_answer_of_another_question_is_suggested(run_of):
     assert [each.action for each in navigator.suggest()] == ["finish[<answer>]"]
 
 
-@pytest.fixture
-def refunds(run_of):
-    def make(name, user, order):
-        return run_of(
-            f"My address is {name}@example.com and I want a refund.",
-            (ToolCall(name="find_user", arguments={"email": f"{name}@example.com"}), user),
-            (ToolCall(name="get_user", arguments={"user_id": user}), json.dumps({"orders": [order]})),
-            ToolCall(name="refund", arguments={"order_id": order, "method": "store credit", "note": f"for {name}"}),
-        )
-
-    return [(make(name, f"{name}_10{n}", f"#W00{n}"), 0.9) for n, name in enumerate(["ann", "bob", "cy"])]
-
-
-def test_a_tool_calls_arguments_come_from_this_run(refunds):
-    navigator, taken = Navigator("Refund please! Write to raj@mail.org", None, refunds), []
-    for result in ["raj_777", json.dumps({"orders": ["#W999"]}), "Done."]:
-        taken.append(navigator.suggest()[0].action)
-        push(navigator, taken[-1], result)
-    assert list(map(str, taken)) == [
-        'find_user(email="raj@mail.org")',
-        'get_user(user_id="raj_777")',
-        'refund(method="store credit", note="<note>", order_id="#W999")',
-    ]
-
-
-def test_an_argument_is_a_placeholder_until_the_user_gives_it(refunds):
-    navigator = Navigator("I want a refund.", None, refunds)
-    assert navigator.suggest()[0].action.arguments == {"email": "<email>"}
-    navigator.observe("Sure, it is raj@mail.org.")
-    assert navigator.suggest()[0].action.arguments == {"email": "raj@mail.org"}
-
-
-def test_tool_calls_are_ranked_as_candidates(refunds):
-    calls = [ToolCall(name="find_user", arguments={"email": f"{name}@mail.org"}) for name in ("eve", "raj")]
-    navigator = Navigator("Refund please! Write to raj@mail.org", None, refunds)
-    assert navigator.suggest([ToolCall(name="refund"), *calls])[0].action is calls[1]
-
-
 WORDS = ["go", "to", "north", "in", "from", "the", "take", "look", "open", "mug", "1", "f[", "]", "<a@1>", "\n", "İ"]
 
 
@@ -354,29 +311,6 @@ def test_it_goes_back_to_where_it_saw_the_thing_to_put_something_in(run_of):
     assert navigator.suggest(["go south", "drop ball"])[0].action == "go south"
 
 
-def test_of_several_records_the_one_that_the_task_names_supplies_the_argument(run_of):
-    def fees(*kinds):
-        return json.dumps([{"fee_id": f"F-{len(kind)}00", "kind": kind} for kind in kinds])
-
-    listing, waiving = ToolCall(name="list_fees"), ToolCall(name="waive", arguments={"fee_id": "F-400"})
-    example = run_of("Waive the wire fee.", (listing, fees("wire", "overdraft")), waiving)
-    navigator = Navigator("Waive the overdraft fee.", None, [(example, 0.9)])
-    push(navigator, listing, fees("wire", "overdraft"))
-    assert navigator.suggest()[0].action.arguments == {"fee_id": "F-900"}
-
-
-@pytest.mark.parametrize(("controlled", "tool"), [(True, "review"), (False, "refill")])
-def test_the_next_tool_goes_by_the_flags_of_the_last_result(run_of, controlled, tool):
-    def look_up(flag):
-        return ToolCall(name="get_drug"), json.dumps({"controlled": flag})
-
-    flags = [True, False, False]
-    examples = [(run_of("refill", look_up(flag), ToolCall(name="review" if flag else "refill")), 0.9) for flag in flags]
-    navigator = Navigator("refill", None, examples)
-    push(navigator, *look_up(controlled))
-    assert navigator.suggest()[0].action.name == tool
-
-
 def test_rooms_that_the_first_one_lists_are_not_next_to_each_other(run_of):
     hall = "You are in the hall. Exits: shed, shop."
 
@@ -398,52 +332,6 @@ def test_rooms_that_the_first_one_lists_are_not_next_to_each_other(run_of):
         push(navigator, action, result)
 
 
-def upgrade(run_of, host, machine, plan, wording="Put {host} on the {plan} plan."):
-    return run_of(
-        wording.format(host=host, plan=plan),
-        (ToolCall(name="find_host", arguments={"name": host}), json.dumps({"machine": machine})),
-        ToolCall(name="switch_plan", arguments={"machine": machine, "plan": plan}),
-        ToolCall.reply(f"{host} is switched."),
-    )
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("m-0a1b2c3d", "m-ff9e8d77"),
-        ("3f2b8c1e-9d4a-4e6f-8a7b-1c2d3e4f5a6b", "00112233-aabb-4ccd-9eef-001122334455"),
-        ("vm_NffrFeU9V2Hib", "vm_7Hq2LLkzPw0aX"),
-        ("VM-998", "VM-10002"),
-    ],
-)
-def test_ids_carry_over_wherever_their_digits_fall(run_of, old, new):
-    navigator = Navigator("Put oak-db-7 on the small plan.", None, [(upgrade(run_of, "elm-web-12", old, "large"), 0.9)])
-    first = navigator.suggest()[0].action
-    push(navigator, first, json.dumps({"machine": new}))
-    assert first.arguments == {"name": "oak-db-7"}
-    assert navigator.suggest()[0].action.arguments == {"machine": new, "plan": "small"}
-
-
-def test_a_choice_that_the_task_names_in_other_words_beats_the_nearest_examples(run_of):
-    plans = {"large": 0.9, "small": 0.5}
-    examples = [(upgrade(run_of, f"elm-{n}", "m-1234", plan), plans[plan]) for n in range(3) for plan in plans]
-    navigator = Navigator("Small is enough for oak-7", None, examples)
-    push(navigator, ToolCall(name="find_host", arguments={"name": "oak-7"}), '{"machine": "m-9876"}')
-    assert navigator.suggest()[0].action.arguments["plan"] == "small"
-
-
-def test_once_the_work_is_done_only_a_reply_is_suggested_until_the_user_goes_on(run_of):
-    navigator = Navigator("Put oak-7 on the small plan.", None, [(upgrade(run_of, "elm-1", "m-1234", "large"), 0.9)])
-    for result in ['{"machine": "m-9876"}', "Done."]:
-        push(navigator, navigator.suggest()[0].action, result)
-    again, reply = ToolCall(name="switch_plan", arguments={"plan": "large"}), ToolCall.reply("All set.")
-    assert [each.action for each in navigator.suggest()] == [ToolCall.reply("<text>")]
-    assert [each.action for each in navigator.suggest([again, reply])] == [reply]
-    push(navigator, reply, "Thanks. Now the same for ash-3.")
-    assert not any(each.action.is_reply for each in navigator.suggest())
-    assert navigator.suggest()
-
-
 @pytest.mark.parametrize("gap", ["", " "])
 @pytest.mark.parametrize("listed", [True, False])
 def test_it_types_the_new_tasks_value_into_a_field(run_of, gap, listed):
@@ -457,3 +345,26 @@ def test_it_types_the_new_tasks_value_into_a_field(run_of, gap, listed):
         taken.append(navigator.suggest([*steps("D-303"), f"type{gap}[desk]{gap}[D-303]"] if listed else None)[0].action)
         push(navigator, taken[-1], page)
     assert taken == steps("D-303")
+
+
+def texting(run_of, name, text, verb):
+    steps = [("scroll down", f"You see: {name}."), f"tap {name}", f'{verb} "{text}" into Message', "tap Send"]
+    return run_of(f'Text {name} "{text}".', *steps, opening="You see: Ida Moss. More below."), 0.9
+
+
+@pytest.mark.parametrize("verb", ["type", "enter"])
+def test_quoted_text_is_the_live_tasks_word_for_word_or_a_placeholder(run_of, verb):
+    examples = [texting(run_of, name, "train is late", verb) for name in ("Ann Lee", "Bo Diaz", "Cy Park")]
+    for task, text in [('Text Eva Ruiz "bring the keys".', "bring the keys"), ("Text Eva Ruiz.", "<text>")]:
+        navigator = Navigator(task, "You see: Eva Ruiz.", examples)
+        push(navigator, "tap Eva Ruiz", "Field Message. Send.")
+        actions = [each.action for each in navigator.suggest()]
+        assert f'{verb} "{text}" into Message' in actions
+        assert "train" not in str(actions)
+
+
+@pytest.mark.parametrize(("shown", "best"), [("Eva Ruiz", "tap Eva Ruiz"), ("Ida Moss", "scroll down")])
+def test_it_scrolls_only_when_the_thing_is_not_on_the_screen(run_of, shown, best):
+    examples = [texting(run_of, name, "hello there", "type") for name in ("Ann Lee", "Bo Diaz")]
+    navigator = Navigator('Text Eva Ruiz "good night".', f"You see: {shown}. More below.", examples)
+    assert navigator.suggest([f"tap {shown}", "scroll down"])[0].action == best

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from emg_neo4j.slots import fill
+from emg_neo4j.slots import fill, slot
 from emg_neo4j.workflows import Outline, outline_of, workflow_of, workflow_text
 
 
@@ -141,3 +141,15 @@ def test_a_pages_buttons_and_fields_are_named_and_its_people_are_not(run_of):
     assert text_for("Move my manager to the Support team.", *runs) == (
         "click[<object>] → type[team][Support] → click[confirm] → click[sign out]"
     )
+
+
+def test_a_name_is_not_put_in_a_slot_when_it_plays_another_part():
+    source = "Hi, this is Ann Lee. I need a berth. The boat is Blue Otter."
+    template = slot("Blue Otter", source, "boat")
+    assert fill(template, source, "Hi, this is Bo Diaz. I need a berth.") == "<boat>"
+    assert fill(template, source, "Hi, this is Bo Diaz. One night. The boat is Sea Dawn.") == "Sea Dawn"
+
+
+def test_typed_text_keeps_its_quotes_and_its_field(run_of):
+    runs = [run_of(f'Post "{t}".', f'type "{t}" into Message', "tap Send") for t in ("hello", "good day", "bye")]
+    assert text_for('Post "see the map".', *runs) == 'type "see the map" into message → tap send'
