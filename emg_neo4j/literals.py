@@ -7,7 +7,7 @@ QUOTATION, AMOUNT, NAME = "quotation", "amount", "name"
 
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{1,200})"|“([^”\n]{1,200})”|'([^'\n]{1,200})')(?!\w)""")
 _AMOUNT = re.compile(r"[$€£]\d+(?:,\d{3})*(?:\.\d+)?")
-_CAPITALIZED = re.compile(r"(?P<opens>^|[.!?\n]\s*)?\b(?P<name>[A-Z][a-z]+(?: [A-Z][a-z]+){1,3})\b")
+_CAPITALIZED = re.compile(r"(?P<opens>^|[.!?\n]\s{0,4})?\b(?P<name>[A-Z][a-z]+(?: [A-Z][a-z]+){1,3})\b")
 
 
 def literals_in(text: str) -> Iterator[tuple[str, str]]:

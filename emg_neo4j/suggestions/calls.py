@@ -1,30 +1,25 @@
-"""Suggesting tool calls: the examples vote on the tool, and the live run supplies the arguments."""
+"""Suggesting tool calls: the examples vote on the tool, on a reply, or on being done."""
 
-import json
 import math
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from operator import eq
-from typing import Any
 
 from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import SHELL, normalize_action
 from emg_neo4j.graph.profile import Profile
 from emg_neo4j.graph.runs import NormalStep, Run
-from emg_neo4j.literals import bare_number
-from emg_neo4j.slots import SHARED_BY, is_answer, is_private, placeholder
-from emg_neo4j.suggestions.ledger import LONGEST_VALUE, Ledger, ledger_of
+from emg_neo4j.slots import SHARED_BY, is_answer, placeholder
+from emg_neo4j.suggestions.arguments import Filler, Place
+from emg_neo4j.suggestions.ledger import Ledger, ledger_of
 from emg_neo4j.trajectory import REPLY, ToolCall
-from emg_neo4j.wording import counterpart, is_identifier, shape_of, words
+from emg_neo4j.wording import words
 
 _FOLLOWED = 20  # examples
 _MOST_TOOLS = 8
 _LONG_SHOT = 0.1  # of the best call's score
 _VOICED = 5  # votes that speak for all those for a tool, and are its evidence
-_WEIGHED = 12  # values of one field, among which the one that was asked for is sought
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?")
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
 _WORDING = 0.6  # added to the similarity of a task in the same words
 _OTHER_STATE = 0.3  # what is left of a vote for each flag or choice in which the last results differ
@@ -34,7 +29,6 @@ _RUNNER_UP = 0.2  # what is left for a candidate, when another of its tool has m
 _DONE = "(done)"  # in place of a tool, where an example made no more calls
 _REPLY = ToolCall.reply(placeholder("text"))
 
-Place = tuple[Ledger, int]  # an example, and the number of one of its calls
 Option = tuple[ToolCall, float]  # a call, and how well it fits
 
 
@@ -44,14 +38,8 @@ class Caller:
         self._live = Ledger(task)
         ledgers = ((run, ledger_of(run), _weight(task, run.task, near)) for run, near in examples if run.success)
         self._examples = sorted((each for each in ledgers if each[1].calls), key=lambda each: -each[2])[:_FOLLOWED]
-        users: dict[tuple[str, Any], set[str]] = {}
-        for run, ledger, _ in self._examples:
-            for step in ledger.calls:
-                for name, value in step.action.arguments.items():
-                    if not is_private(value, name):
-                        users.setdefault((name, value), set()).add(run.task)
+        self._filler = Filler(self._live, [run for run, _, _ in self._examples])
         self._has_spoken = True  # whether anybody has, since the last call
-        self._choices = {pair: len(tasks) for pair, tasks in users.items()}  # plain values, and how many tasks had each
 
     def observe(self, text: str) -> None:
         self._live.observe(text)
@@ -92,7 +80,7 @@ class Caller:
 
     def _calls(self, places: list[Place], candidates: Sequence[ToolCall] | None) -> list[Option]:
         example, number = places[0]
-        call, action = self._filled(places), example.calls[number].action
+        call, action = self._filler.filled(places), example.calls[number].action
         if candidates is not None:
             fits = [(other, _agreement(call, other)) for other in candidates if self._is(other, action.tool)]
             # The same change to another record is no second best.
@@ -111,78 +99,10 @@ class Caller:
                 if tool == _DONE and self._has_spoken:
                     continue
                 state = ledger.states[number]
-                unlike = sum(state.get(name, value) != value for name, value in self._live.state.items())
+                unlike = min(sum(state.get(key, value) != value for key, value in self._live.state.items()), 20)
                 fit *= _REMEDY if self._live.refused and ledger.refusals[number] == self._live.refused else 1
                 tools.setdefault(tool, []).append((fit * weight * _OTHER_STATE**unlike, run.id, ledger, number))
         return tools
-
-    def _filled(self, places: list[Place]) -> ToolCall:
-        """The first example's call. Where the live task is worded otherwise, another example may show the value."""
-        calls = [(example, number, example.calls[number]) for example, number in places]
-        step, arguments = calls[0][2], {}
-        for name in step.action.arguments:
-            values = (
-                self._value(example, number, name, value)
-                for example, number, other in calls
-                if (value := other.action.arguments.get(name)) is not None
-                and (other is step or (isinstance(value, str | int | float) and example.mention(str(value))))
-            )
-            found = None if is_answer(step.action.tool) else next((each for each in values if each is not None), None)
-            arguments[name] = placeholder(name) if found is None else found
-        written = step.written if isinstance(step.written, ToolCall) else ToolCall(name=step.action.name)
-        spelling = {name.casefold(): name for name in written.arguments}
-        tool = written.name if written.name.casefold() == step.action.tool else step.action.name
-        return ToolCall.model_construct(
-            name=tool, arguments={spelling.get(name, name): v for name, v in arguments.items()}
-        )
-
-    def _value(self, example: Ledger, number: int, name: str, value: Any) -> Any:
-        """The live value that came from where the example's did."""
-        live, tool = self._live, example.calls[number].action.tool
-        if not isinstance(value, str | int | float) or len(str(value)) > LONGEST_VALUE:
-            return None
-        told = self._told(example, value)
-        earlier = (step.action.arguments.get(name) for step in example.calls[:number] if step.valid)
-        if (name, value) in self._choices:
-            told = told or (self._named(name) if example.mention(str(value)) else [])
-            if told or self._choices[name, value] >= SHARED_BY:
-                return next(iter(told), value)
-        if value in earlier and live.used(name):
-            options = live.used(name)
-        else:
-            origin = example.origins.get(str(value), name)
-            listed = list(dict.fromkeys([*live.fields.get(origin, ()), *live.fields.get(name, ())]))
-            nearest = sorted(listed[:_WEIGHED], key=live.asked_for, reverse=True) if len(listed) > 1 else listed
-            options = [*told, *nearest, *listed[_WEIGHED:]]
-        # A tool with one argument is usually called for one record after another.
-        spent = live.used(name, tool) if len(example.calls[number].action.arguments) == 1 else []
-        shape = shape_of(value) if isinstance(value, str) and is_identifier(value) else None
-        first = None
-        for option in (option for option in options if shape in (None, shape_of(str(option)))):
-            if option not in spent:
-                return option
-            first = option if first is None else first
-        # Ids of one kind need not be of one length. A field of the argument's own name vouches for them.
-        return next(iter([*told, *live.used(name), *live.fields.get(name, ())]), None) if first is None else first
-
-    def _told(self, example: Ledger, value: str | float) -> list[str | float]:
-        """What the live task and messages say in the place where the example's said the value."""
-        found, text = [], str(value)
-        mention = example.mention(text)
-        is_known_by_form = is_identifier(text) and (mention or not text.isalnum())
-        for live in reversed(self._live.texts):
-            if mention and (other := counterpart(mention[1], mention[0], live)):
-                found.append(live.written(other))
-            if is_known_by_form:
-                found += [live.written(live.spans([word])[0]) for word in live.like(text.lower())]
-        if isinstance(value, str):
-            return [*found]
-        return [json.loads(word) for word in map(bare_number, found) if _NUMBER.fullmatch(word)]
-
-    def _named(self, name: str) -> list[str | float]:
-        """The examples' choices for an argument that the live task and messages name, the latest first."""
-        choices = [value for other, value in self._choices if other == name and isinstance(value, str)]
-        return [value for text in reversed(self._live.texts) for value in choices if text.find(value)]
 
     def _is(self, call: ToolCall, tool: str) -> bool:
         return call.name == tool or normalize_action(ToolCall(name=call.name), self._profile).tool == tool
