@@ -15,7 +15,8 @@ from collections.abc import Callable, Container
 from functools import lru_cache
 from itertools import count
 
-from emg_neo4j.wording import Span, counterpart, is_identifier, words
+from emg_neo4j.counterparts import counterpart
+from emg_neo4j.wording import Span, is_identifier, words
 
 __all__ = [
     "SHARED_BY",

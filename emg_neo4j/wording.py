@@ -1,10 +1,11 @@
-"""Splitting a task's text into words, and finding the words that play the same part in another task."""
+"""A task's text as words, with its identifiers and literal values."""
 
 import re
+from bisect import bisect
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from emg_neo4j.literals import AMOUNT, NAME, QUOTATION, bare_number, literals_in
+from emg_neo4j.literals import AMOUNT, QUOTATION, bare_number, literals_in
 
 Span = tuple[int, int]
 
@@ -19,23 +20,21 @@ FUNCTION_WORDS = frozenset(
 _DETERMINERS = frozenset({"a", "an", "the", "some", "my", "your"})
 # A word with the punctuation that ids, paths and addresses have inside them, or a mark that ends a phrase.
 _WORD = re.compile(r"(?:[#$€£/~]|(?<!\w)-(?=\d))?\w+(?:(?:[-./@'+:]|(?<=\d),(?=\d{3}\b))\w+)*|[.,;:?!()\n]")
-_POSSESSIVE = re.compile(r"(?<=[a-z])['\u2019]s\b")
+# The "'s" of "Ann Lee's order", and not that of "pay Trader Joe's for it".
+_POSSESSIVE = re.compile(rf"(?<=[a-z])['\u2019]s(?= (?!(?:{'|'.join(sorted(FUNCTION_WORDS))})\b)[\"\w])")
 _IDENTIFIER = re.compile(r"\d{3}|[^\W\d]\d|\d[^\W\d]|[@/#]|_\d|[^\W\d]-\d|[^\W\d]\.\w")
 _PART = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"[0-9a-fA-F]{4,}|(?=.*\d)[^\W_]{6,}")
 _STEM = re.compile(r"[^\W\d_]{2,}[-_]")  # as in "ord-998" and "ord-1002"
-_ENDS = frozenset({"", "\n"})  # what lies beyond the end of a line is another record
 _MARKS = frozenset([*".,;:?!()\n", ""])
 # What people put round a request, and that is no part of it.
 _FRAMING = frozenset({"goal", "hello", "hey", "hi", "job", "kindly", "like", "need", "now", "task", "thanks", "want"})
-_BREAKS = FUNCTION_WORDS | _MARKS | _FRAMING
+BREAKS = FUNCTION_WORDS | _MARKS | _FRAMING
 
 _LONGEST_TEXT = 20_000
-_LONGEST_PHRASE = 5
-_SHORT_TEXT = 16  # words
-_REACH = 6  # words of context compared on each side
+SHORT_TEXT = 16  # words
 _MOST_LITERALS = 24
-_MOST_PLACES = 12  # occurrences of one word that are tried
+MOST_PLACES = 12  # occurrences of one word that are tried
 
 
 def is_identifier(word: str) -> bool:
@@ -77,17 +76,21 @@ class Words:
 
     @property
     def is_short(self) -> bool:
-        return len(self.folded) < _SHORT_TEXT
+        return len(self.folded) < SHORT_TEXT
 
     @cached_property
     def content(self) -> frozenset[str]:
-        return frozenset(self.places) - _BREAKS
+        return frozenset(self.places) - BREAKS
 
     @cached_property
     def literals(self) -> dict[Span, tuple[str, str]]:
         """Where each quotation, amount and name first stands, with its kind and its text."""
-        found = ((self.find(text), kind, text) for kind, text in islice(literals_in(self._text), _MOST_LITERALS))
-        return {span: (kind, text) for span, kind, text in found if span}
+        found: dict[Span, tuple[str, str]] = {}
+        for kind, text in islice(literals_in(self._text), _MOST_LITERALS):
+            spans = (span for form in (text, text.removesuffix("'s")) for span in self.spans(words(form).folded[1:-1]))
+            if (kind, text) not in found.values() and (span := next((at for at in spans if at not in found), None)):
+                found[span] = kind, text
+        return found
 
     @cached_property
     def frame(self) -> frozenset[str]:
@@ -103,22 +106,28 @@ class Words:
         """Where these folded words stand."""
         starts = self.places.get(phrase[0], []) if phrase else []
         spans = ((start, start + len(phrase)) for start in starts)
-        return [span for span in spans if self.folded[span[0] : span[1]] == phrase][:_MOST_PLACES]
+        return [span for span in spans if self.folded[span[0] : span[1]] == phrase][:MOST_PLACES]
 
     def find(self, phrase: str) -> Span | None:
         wanted = words(phrase).folded[1:-1]
-        is_filler = _BREAKS.issuperset(wanted) and f'"{phrase}"' not in self._text
+        is_filler = BREAKS.issuperset(wanted) and f'"{phrase}"' not in self._text
         return None if is_filler else next(iter(self.spans(wanted)), None)
 
     def find_amount(self, number: str) -> Span | None:
         amounts = ((span, text) for span, (kind, text) in self.literals.items() if kind == AMOUNT)
         return next((span for span, text in amounts if bare_number(text) == number), None)
 
+    def line_of(self, word: str) -> frozenset[str]:
+        """The words of the line in which a word first stands."""
+        place, breaks = self.places[word][0], [0, *self.places.get("\n", ()), len(self.folded)]
+        line = bisect(breaks, place)
+        return frozenset(self.folded[breaks[line - 1] : breaks[line]])
+
     def has_rival(self, span: Span) -> bool:
         """Whether the text has another phrase with the same last word, as "blue box" is to "red box"."""
         modifier, kind = self.folded[span[1] - 2 : span[1]]
         others = (self.folded[place - 1] for place in self.places[kind])
-        return kind not in _BREAKS and any(other != modifier and other not in _BREAKS for other in others)
+        return kind not in BREAKS and any(other != modifier and other not in BREAKS for other in others)
 
     def like(self, identifier: str) -> list[str]:
         """The identifiers of the same shape, once each, or else those that start with the same word."""
@@ -138,123 +147,9 @@ class Words:
     def phrase_at(self, place: int, direction: int) -> Span:
         """The content words from `place` on, rightwards (1) or leftwards (-1)."""
         end = place
-        while 0 <= end < len(self.folded) and self.folded[end] not in _BREAKS:
+        while 0 <= end < len(self.folded) and self.folded[end] not in BREAKS:
             end += direction
         return (place, end) if direction > 0 else (end + 1, place + 1)
 
 
 words = lru_cache(maxsize=2048)(Words)
-
-
-@lru_cache(maxsize=16384)
-def counterpart(span: Span, source: Words, target: Words) -> Span | None:
-    """The words of `target` that stand where `span` stands in `source`, judged by the words around them."""
-    start, end = span
-    if not 0 < start < end < len(source.folded):
-        return None
-    if source.folded == target.folded:
-        return span
-    if span in source.literals and (other := _like_literal(span, source, target)):
-        return other
-    if end - start == 1 and is_identifier(source.folded[start]) and not _is_number(source.folded[start]):
-        return _like_identifier(span, source, target)
-    return _like_phrase(span, source, target) or _like_part(span, source, target)
-
-
-def _like_literal(span: Span, source: Words, target: Words) -> Span | None:
-    """The only one of its kind, if each text has just one, or else the one that stands most like it."""
-    kind = source.literals[span][0]
-    ours, theirs = ([at for at, (other, _) in each.literals.items() if other == kind] for each in (source, target))
-    # A long text names places and products too, and a text on another matter names other people.
-    is_alike = not source.frame.isdisjoint(target.frame) or min(len(source.literals), len(target.literals)) > 1
-    is_comparable = is_alike and len(target.folded) < 2 * _SHORT_TEXT
-    if len(ours) == len(theirs) == 1 and (kind != NAME or is_comparable):
-        return theirs[0]
-    fit, best = max(((_context(span, source, other, target), other) for other in theirs), default=(0, None))
-    return best if best and fit >= 3 and all(_context(at, source, best, target) <= fit for at in ours) else None
-
-
-def _like_part(span: Span, source: Words, target: Words) -> Span | None:
-    """For one word of a longer name, the same word of its counterpart."""
-    start, end = source.phrase_at(span[0], -1)[0], source.phrase_at(span[1] - 1, 1)[1]
-    whole = _like_phrase((start, end), source, target) if start <= span[0] < span[1] <= end else None
-    if whole is None or whole[1] - whole[0] != end - start:
-        return None
-    return span[0] - start + whole[0], span[1] - start + whole[0]
-
-
-def _like_phrase(span: Span, source: Words, target: Words) -> Span | None:
-    start, end = span
-    phrase = source.folded[start:end]
-    same = target.spans(phrase)
-    fits = {other: _context(span, source, other, target) for other in _beside(span, source, target) + same}
-    # The same words win a tie, and then a phrase of the same length.
-    best = max(fits, key=lambda s: (fits[s] + (s in same), s[1] - s[0] == end - start, -s[0]), default=None)
-    if best is None:
-        return None
-    fit, short = fits[best] + 1.5 * (best in same), source.is_short and target.is_short
-    # In "put a cool egg", the word "cool" is no part of the object that "cool some apple" names.
-    while short and best[1] - best[0] > end - start and _frames(best, source, target, phrase):
-        best = (best[0] + 1, best[1])
-    # In a long text, a few words of context agree by chance.
-    return best if fit >= (1.5 if short else 3.5) else None
-
-
-def _frames(span: Span, source: Words, target: Words, phrase: list[str]) -> bool:
-    """Whether the first word of the span belongs to the sentence around the thing, not to its name."""
-    found = target.folded[span[0] : span[1]]
-    return found[0] not in phrase and (found[0] in source.places or found[-len(phrase) :] == phrase)
-
-
-def _is_number(word: str) -> bool:
-    return re.fullmatch(r"-?\d{1,4}(?:\.\d+)?", word) is not None
-
-
-def _is_vague(identifier: str) -> bool:
-    """Whether its shape says too little of its kind: a bare code, or a path."""
-    return "/" in identifier or (identifier.isalnum() and not identifier.isdigit())
-
-
-def _like_identifier(span: Span, source: Words, target: Words) -> Span | None:
-    identifier = source.folded[span[0]]
-    alike = target.like(identifier)
-    spans = [other for word in alike[:_MOST_PLACES] for other in target.spans([word])]
-    if len(alike) == len(source.like(identifier)) == 1 and not _is_vague(identifier):
-        return spans[0]
-    fit, best = max(((_context(span, source, other, target), other) for other in spans), default=(0, None))
-    return best if fit >= 3 else None
-
-
-def _beside(span: Span, source: Words, target: Words) -> list[Span]:
-    """The phrases of `target` that follow the word before `span`, or lead up to the word after it."""
-    before, after = source.folded[span[0] - 1], source.folded[span[1]]
-    found = []
-    for place in target.places.get(before, [])[:_MOST_PLACES]:
-        start, end = target.phrase_at(place + 1, 1)
-        found += [(start, stop) for stop in range(start + 1, end) if target.folded[stop] == after]
-        found += [(start, end)] if after in _BREAKS else []
-    if before in _BREAKS:
-        found += [target.phrase_at(place - 1, -1) for place in target.places.get(after, [])[:_MOST_PLACES]]
-    return [
-        (start, end)
-        for start, end in found
-        if 0 < end - start <= _LONGEST_PHRASE
-        and not any(is_identifier(word) and not _is_number(word) for word in target.folded[start:end])
-    ]
-
-
-def _context(span: Span, source: Words, other: Span, target: Words) -> float:
-    """How many words agree on both sides of the two spans. Two different function words half agree."""
-    fit = 0.0
-    for here, there, direction in ((span[0] - 1, other[0] - 1, -1), (span[1], other[1], 1)):
-        for _ in range(_REACH):
-            ours, theirs = source.folded[here], target.folded[there]
-            if {ours, theirs} <= _ENDS:
-                fit += 1
-                break
-            if ours != theirs:
-                fit += 0.5 * (ours in FUNCTION_WORDS and theirs in FUNCTION_WORDS)
-                break
-            fit += 1
-            here, there = here + direction, there + direction
-    return fit

@@ -161,6 +161,9 @@ class Cases:
         """The clauses that any task may be shown, the likeliest first, and one for each set of cases."""
         kinds: dict[int, tuple[float, str, Clause]] = {}
         for subject, facts in self.facts.items():
+            # A field that no accepted step had cannot show which of its values are accepted.
+            if subject.startswith("the `") and not any(cases & self.accepted for cases in facts.values()):
+                continue
             for clause, cases in [*self._worded(subject, facts), *self._numeric(subject, facts)]:
                 prefix = next(prefix for prefix in _ODDS if clause.fact.startswith(prefix))
                 odds = _ODDS[prefix][not clause.true]

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from emg_neo4j.graph.actions import SHELL
+from emg_neo4j.corrections.effects import odds_from_name
+from emg_neo4j.graph.actions import SHELL, Action
 from emg_neo4j.graph.runs import NormalStep
 from emg_neo4j.lessons.topics import name_of, slots_of
+from emg_neo4j.literals import NAME, literals_in
 from emg_neo4j.slots import is_private
 from emg_neo4j.wording import FUNCTION_WORDS
 
@@ -36,6 +38,11 @@ COMMON_WORDS = FUNCTION_WORDS | frozenset(
     unavailable unknown unsupported updated used valid value verified without wrong yet your
     """.split()  # noqa: SIM905
 )
+_BUTTONS = frozenset(
+    """accept agree apply approve back checkout confirm continue done download filter finish home i log login logout
+    next no ok previous proceed reject reset select settings sign sort start upload yes""".split()  # noqa: SIM905
+)
+_LABEL_WORDS = COMMON_WORDS | _BUTTONS | {"cart", "changes", "cookies", "now", "order", "page", "search"}
 
 
 @lru_cache(maxsize=4096)
@@ -57,6 +64,20 @@ def is_term(value: str, field: str) -> bool:
         return False
     # "Gold" and "Garcia" look alike, so only the field's name can vouch for a word with a capital.
     return value.islower() or re.search(rf"(?:{_CLASSES})`?$", field.lower()) is not None
+
+
+def as_vocabulary(label: str) -> str:
+    """A button's label in lower case, as "Buy Now" or "Sign in". Any other keeps its capitals, and so stays private."""
+    first, *rest = label.split() or [""]
+    is_verb = first.lower() in _BUTTONS or odds_from_name(Action(type=first.lower())) != 0
+    has_name = any(not word.islower() and word.lower() not in _LABEL_WORDS for word in rest)
+    return label.lower() if is_verb and not has_name else label
+
+
+def target_of(step: NormalStep) -> str:
+    """What a text action is applied to, with its capitals unless it is a button."""
+    written = re.search(re.escape(step.action.target), str(step.written), re.IGNORECASE)
+    return as_vocabulary(written[0]) if written else ""
 
 
 def is_common_name(step: NormalStep) -> bool:
@@ -89,6 +110,8 @@ def personal_words(steps: Iterable[NormalStep]) -> set[str]:
         if step.action.tool:
             slots = slots_of(step.action).items()
             values += (str(value)[:_LONGEST_VALUE] for slot, held in slots if names_person(slot) for value in held)
+        elif step.action.target and not str(step.written).islower():
+            values += (text for kind, text in literals_in(f"- {target_of(step)}") if kind == NAME)
         if step.valid and (":" in step.result or "=" in step.result):
             values += (value for name, value in _FIELD.findall(step.result, 0, 600) if names_person(name))
     return set(letters_of(" ".join(values))) - COMMON_WORDS

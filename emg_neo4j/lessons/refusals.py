@@ -13,7 +13,7 @@ from emg_neo4j.lessons.cases import Case, Cases
 from emg_neo4j.lessons.drafts import Draft, covered, worth_telling
 from emg_neo4j.lessons.machine import machine_draft
 from emg_neo4j.lessons.phrasing import listed, requirement
-from emg_neo4j.lessons.privacy import is_common_name, letters_of
+from emg_neo4j.lessons.privacy import is_common_name, letters_of, target_of
 from emg_neo4j.lessons.requests import only_looks
 from emg_neo4j.lessons.search import Rule, Standard, plain_cause, separate
 from emg_neo4j.lessons.signatures import MASK, in_common_words
@@ -165,7 +165,7 @@ def _recovery(case: Case) -> Recovery | None:
     target = "<target>" if first[-1].action.target == refused.target else MASK
     pattern = pattern_of(first[-1], target, MASK)
     before = first[-1].action
-    label = "" if is_private(before.target, before.name) else before.target
+    label = "" if is_private(target_of(first[-1]), before.name) else before.target
     return Recovery(f"`{pattern}` first, then the same action again", topic_of(before), label)
 
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from itertools import pairwise, product
 
+from emg_neo4j.counterparts import counterpart
 from emg_neo4j.graph.phrases import LINKS, Name, Phrase, phrase_of
 from emg_neo4j.suggestions.names import SAME, Pairing, Side, holds, likeness, words_in
 from emg_neo4j.suggestions.script import Script
-from emg_neo4j.wording import Words, counterpart, is_identifier
+from emg_neo4j.wording import Words, is_identifier
 
 _LONGEST_KEY = 8
 

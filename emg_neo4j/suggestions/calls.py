@@ -27,6 +27,7 @@ _UNFILLED, _REPEATED = 0.4, 0.2  # what is left of the vote for a call with no k
 _REMEDY = 30  # times the vote, for what an example did after the same tool was refused
 _RUNNER_UP = 0.2  # what is left for a candidate, when another of its tool has more of the run's values
 _DONE = "(done)"  # in place of a tool, where an example made no more calls
+_USER, _AGENT = "user", "agent"
 _REPLY = ToolCall.reply(placeholder("text"))
 
 Option = tuple[ToolCall, float]  # a call, and how well it fits
@@ -39,14 +40,14 @@ class Caller:
         ledgers = ((run, ledger_of(run), _weight(task, run.task, near)) for run, near in examples if run.success)
         self._examples = sorted((each for each in ledgers if each[1].calls), key=lambda each: -each[2])[:_FOLLOWED]
         self._filler = Filler(self._live, [run for run, _, _ in self._examples])
-        self._has_spoken = True  # whether anybody has, since the last call
+        self._speaker = _USER  # who has spoken last since the last call, if anybody
 
     def observe(self, text: str) -> None:
         self._live.observe(text)
-        self._has_spoken = True
+        self._speaker = _USER
 
     def push(self, step: NormalStep) -> None:
-        self._has_spoken = step.action.type == REPLY
+        self._speaker = "" if step.action.type != REPLY else _USER if step.result else _AGENT
         if self._examples:
             self._live.push(step)
 
@@ -71,10 +72,10 @@ class Caller:
                 yield from ((option, fit * weight * scale, run_id) for weight, run_id, _, _ in votes)
 
     def _options(self, tool: str, places: list[Place], candidates: Sequence[ToolCall] | None) -> list[Option]:
-        if tool != _DONE and (self._has_spoken or not _waits_for_the_user(places)):
+        if tool != _DONE and (self._speaker or not _waits_for_the_user(places)):
             return self._calls(places, candidates)
         if candidates is None:
-            return [(_REPLY, 1.0)] if places[0][1] in places[0][0].replies else []
+            return [(_REPLY, 1.0)] if places[0][1] in places[0][0].replies and not self._speaker else []
         replies = [(other, 1.0) for other in candidates if is_answer(other.name)]
         return replies if replies or tool == _DONE else self._calls(places, candidates)
 
@@ -96,7 +97,7 @@ class Caller:
         for run, ledger, weight in self._examples:
             for fit, number, tool in _places(ledger, recent, done):
                 # In a conversation that goes on, the user has asked for more than the example's did.
-                if tool == _DONE and self._has_spoken:
+                if tool == _DONE and self._speaker == _USER:
                     continue
                 state = ledger.states[number]
                 unlike = min(sum(state.get(key, value) != value for key, value in self._live.state.items()), 20)
@@ -108,8 +109,8 @@ class Caller:
         return call.name == tool or normalize_action(ToolCall(name=call.name), self._profile).tool == tool
 
     def _was_made(self, call: ToolCall) -> bool:
-        made = (step.written for step in self._live.calls if isinstance(step.written, ToolCall))
-        return any(other.name == call.name and other.arguments == call.arguments for other in made)
+        made = (step for step in self._live.calls if step.action.tool == call.name.casefold())
+        return any(step.action.label == normalize_action(call, self._profile).label for step in made)
 
 
 def _waits_for_the_user(places: list[Place]) -> bool:

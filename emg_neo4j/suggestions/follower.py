@@ -4,6 +4,7 @@ import math
 import re
 from functools import cache, cached_property, lru_cache
 
+from emg_neo4j.counterparts import counterpart
 from emg_neo4j.graph.phrases import Name, Phrase, phrase_of, vocabulary
 from emg_neo4j.literals import QUOTED, quotation
 from emg_neo4j.slots import placeholder
@@ -12,7 +13,7 @@ from emg_neo4j.suggestions.clues import clues_of
 from emg_neo4j.suggestions.names import SAME, UNRELATED, Pairing, Side, likeness, paired, readings, words_in
 from emg_neo4j.suggestions.scene import Scene
 from emg_neo4j.suggestions.script import Goal, Script
-from emg_neo4j.wording import Span, Words, counterpart, words
+from emg_neo4j.wording import Span, Words, words
 
 LOOKAHEAD = 10  # goals
 _MEMORY = 0.85  # how much of an example's past misfit still counts after a step

@@ -3,7 +3,7 @@
 from functools import cached_property
 from itertools import islice, product
 
-from emg_neo4j.graph.phrases import COMPASS, SEARCHES, Name, Phrase, phrase_of, vocabulary
+from emg_neo4j.graph.phrases import COMPASS, LONGEST_PHRASE, SEARCHES, Name, Phrase, phrase_of
 from emg_neo4j.literals import QUOTED, quotation
 from emg_neo4j.slots import is_answer, placeholder
 from emg_neo4j.suggestions.atlas import Atlas
@@ -51,8 +51,7 @@ class Guesses:
     def offers(self, wanted: Phrase) -> bool:
         if not is_answer(wanted.verb) and (quoted := list(QUOTED.finditer(wanted.source))):
             # Quoted text is this run's own or none: that several tasks typed it does not make it vocabulary.
-            is_seen = all(vocabulary(quotation(match)) <= self._scene.spelling.keys() for match in quoted)
-            return is_seen and self._is_known(phrase_of(QUOTED.sub("", wanted.source)))
+            return all(self._scene.has_seen(quotation(match)) for match in quoted) and self._is_known_around(wanted)
         if wanted.turns_the_page:
             return True
         if is_answer(wanted.verb) or not self._is_known(wanted):
@@ -89,8 +88,9 @@ class Guesses:
         """The command with placeholders for the things that this run cannot supply."""
         if wanted.verb not in self._atlas.commands or not wanted.things:
             return None
-        if QUOTED.search(wanted.source) and self._is_known(phrase_of(QUOTED.sub("", wanted.source))):
-            return phrase_of(QUOTED.sub(f'"{placeholder("text")}"', wanted.source))
+        if QUOTED.search(wanted.source):
+            blanked = phrase_of(QUOTED.sub(f'"{placeholder("text")}"', wanted.source))
+            return blanked if self._is_known_around(wanted) else None
         role = "answer" if is_answer(wanted.verb) else "query" if wanted.verb in SEARCHES else "object"
         if wanted.bracketed or role != "object":
             return phrase_of(wanted.text((placeholder(role),)))
@@ -121,6 +121,11 @@ class Guesses:
 
     def _knows(self, name: Name) -> bool:
         return all(word in self._scene.spelling or self._atlas.is_general(word) for word in name)
+
+    def _is_known_around(self, phrase: Phrase) -> bool:
+        """Whether all of a command but its quotations is known."""
+        rest = QUOTED.sub("", phrase.source)
+        return len(rest) <= LONGEST_PHRASE and self._is_known(phrase_of(rest))
 
     def _is_known(self, phrase: Phrase) -> bool:
         is_command = phrase.verb in self._atlas.commands or self._atlas.is_general(phrase.verb)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
+from emg_neo4j.graph.calls import written_call
 from emg_neo4j.graph.profile import DEFAULT_PROFILE, Profile
 from emg_neo4j.graph.runs import NormalStep, Run
 from emg_neo4j.suggestions.calls import Caller
@@ -80,9 +81,12 @@ class Navigator:
             yield from self._pilot.votes(None)
             yield from self._caller.votes(None, long_shots=long_shots)
             return
-        texts = [candidate for candidate in candidates if isinstance(candidate, str)]
-        if texts:
-            yield from self._pilot.votes(texts)
-        if len(texts) < len(candidates):
+        texts = [each for each in candidates if isinstance(each, str)]
+        written = {text: call for text in texts if text.endswith(")") and (call := written_call(text))}
+        if len(written) < len(texts):
+            yield from self._pilot.votes([text for text in texts if text not in written] if written else texts)
+        if written or len(texts) < len(candidates):
+            given = {id(call): text for text, call in written.items()}
             calls = [call for each in candidates if isinstance(call := action_of(each), ToolCall)]
-            yield from self._caller.votes(calls, long_shots=True)
+            for chosen, weight, run_id in self._caller.votes([*calls, *written.values()], long_shots=True):
+                yield given.get(id(chosen), chosen), weight, run_id

@@ -15,7 +15,7 @@ from emg_neo4j.suggestions.menu import Candidates
 from emg_neo4j.suggestions.orders import Orders
 from emg_neo4j.suggestions.proposals import Proposer
 from emg_neo4j.suggestions.scene import Scene
-from emg_neo4j.suggestions.script import headline, script_of
+from emg_neo4j.suggestions.script import headline, is_text, script_of
 
 _FOLLOWED = 20  # examples
 _VOTERS = 6
@@ -46,9 +46,9 @@ class Pilot:
 
     def push(self, step: NormalStep) -> None:
         scene = self._scene
-        if not isinstance(step.written, str):
+        if not is_text(step):
             return
-        phrase, origin = phrase_of(step.written), scene.here
+        phrase, origin = phrase_of(str(step.written)), scene.here
         if not step.valid:
             scene.refuse(phrase)
             return

@@ -35,6 +35,11 @@ class Goal:
     told: tuple[Words, Span] | None = None  # where the observation before it spells the command out
 
 
+def is_text(step: NormalStep) -> bool:
+    """Whether a step is a command in words, and no tool call, however that was written."""
+    return isinstance(step.written, str) and not step.action.tool
+
+
 def headline(text: str) -> Name:
     return next(iter(lines_of(text)), ())
 
@@ -49,7 +54,7 @@ class Script:
 
     def __init__(self, run: Run) -> None:
         self.id, self.text, self.task = run.id, run.task, words(run.task)
-        self.steps = [step for step in run.steps[:_LONGEST_RUN] if step.valid and isinstance(step.written, str)]
+        self.steps = [step for step in run.steps[:_LONGEST_RUN] if step.valid and is_text(step)]
         self.opening = run.steps[0].observation
         self.start = headline(self.opening)
         self.roads: list[tuple[Name, Phrase, Name]] = []

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-from emg_neo4j.corrections.effects import odds_from_name
 from emg_neo4j.graph.actions import SHELL, Action, command_of
 from emg_neo4j.graph.phrases import BRACKETS, POINTING, SEARCHES, Name, clears_the_way, phrase_of
 from emg_neo4j.graph.runs import NormalStep, Run
+from emg_neo4j.lessons.privacy import as_vocabulary
 from emg_neo4j.literals import QUOTED, quotation
 from emg_neo4j.slots import is_answer, literal, placeholder, settle, slot
 from emg_neo4j.trajectory import REPLY, ToolCall
@@ -22,10 +22,6 @@ IF_NEEDED = " (if needed)"
 _VERB = re.compile(r"[a-z]+(?:[-_][a-z]+)*")
 _SLOTS = re.compile(r"<(\w+)[^<>]*>")
 _PLACE_LINKS = frozenset({"to", "from", "in", "into", "onto", "in/on", "under"})
-_BUTTONS = frozenset(
-    """accept agree apply approve back checkout confirm continue done download filter finish home log login logout next
-    no ok previous proceed reject reset select settings sign sort start upload yes""".split()  # noqa: SIM905
-)
 _LONGEST_COMMAND = 16  # words; anything longer is prose
 _MOST_ARGUMENTS = 16
 
@@ -95,7 +91,7 @@ def _without_search(steps: list[NormalStep]) -> list[tuple[NormalStep, str]]:
     Of a stretch of moves only the last counts. What was done to that place on arrival, such as opening it,
     gets a note, as another place may not need it.
     """
-    phrases = [phrase_of(step.written if isinstance(step.written, str) else "") for step in steps]
+    phrases = [phrase_of("" if step.action.tool else str(step.written)) for step in steps]
     kept: list[tuple[NormalStep, str]] = []
     visit: list[tuple[NormalStep, str]] = []
     place: Name = ()
@@ -117,7 +113,7 @@ def _without_search(steps: list[NormalStep]) -> list[tuple[NormalStep, str]]:
 def _templates(step: NormalStep, run: Run) -> Iterator[str]:
     if (command := command_of(step.written, run.profile)) is not None and not _is_bracketed(step):
         yield from command_templates(command, run.task)
-    elif isinstance(step.written, ToolCall):
+    elif step.action.tool or isinstance(step.written, ToolCall):
         yield _call(step, run.task)
     elif _VERB.fullmatch((phrase := phrase_of(step.written)).verb):
         if is_answer(phrase.verb):
@@ -145,10 +141,7 @@ def _typing(action: Action, task: str) -> str:
 
 
 def _label(label: str, task: str) -> str:
-    """A button's capitals make no name of it. It starts with a verb, as "Buy Now", or is a sentence, as "Sign in"."""
-    first, _, rest = label.partition(" ")
-    is_button = rest.islower() or first.lower() in _BUTTONS or odds_from_name(Action(type=first.lower())) != 0
-    return slot(label.lower() if is_button else label, task)
+    return slot(as_vocabulary(label), task)
 
 
 def _is_bracketed(step: NormalStep) -> bool:

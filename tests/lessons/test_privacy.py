@@ -73,3 +73,12 @@ def test_what_an_observation_says_of_a_thing_holds_no_name_or_number(state, secr
     text = shown(learn(map(shipment, range(8))))
     assert "works only if" in text
     assert secret not in text
+
+
+@pytest.mark.parametrize("label", ["Hana Petrov", "Petrov divorce", "Add Hana Petrov"])
+def test_a_name_on_a_label_stays_private_however_many_tasks_picked_it(label):
+    refused = say("approve[claim]", "Error: choose a claimant first.")
+    runs = [run(f"claim {n}", True, refused, say(f"select[{label}]"), say("approve[claim]")) for n in range(6)]
+    lessons = learn(runs)
+    assert lessons
+    assert "petrov" not in str(lessons).lower()

@@ -168,3 +168,41 @@ def test_a_change_that_examples_always_asked_about_waits_for_a_reply(run_of):
     assert navigator.suggest()[0].action.is_reply
     push(navigator, *asking)
     assert navigator.suggest()[0].action == call("pay")
+
+
+@pytest.mark.parametrize(
+    ("task", "amount", "who"),
+    [
+        ("Send $30 to Sean O'Brien for Summer Camp.", 30, "Sean O'Brien"),
+        ("Send $30 to José García at Union Bank.", 30, "José García"),
+        ("Send €12,50 to Trader Joe's.", "<amount>", "Trader Joe's"),
+        ("Send $2 million to Mary Ann Smith.", "<amount>", "Mary Ann Smith"),
+    ],
+)
+def test_a_value_is_taken_whole_or_not_at_all(run_of, task, amount, who):
+    example = run_of("Send $27 to Bob Ray.", call("send", amount=27, to="Bob Ray"))
+    assert Navigator(task, None, [(example, 0.9)]).suggest()[0].action.arguments == {"amount": amount, "to": who}
+
+
+def test_an_id_of_another_kind_does_not_stand_in_for_a_missing_one(run_of):
+    steps = (call("member"), '{"id": "M-111"}'), (call("list"), '[{"id": "BK-20001"}]'), call("cancel", id="BK-20001")
+    navigator = Navigator("cancel", None, [(run_of("cancel", *steps), 0.9)])
+    push(navigator, call("member"), '{"id": "M-555"}')
+    push(navigator, call("list"), "[]")
+    assert navigator.suggest()[0].action.arguments == {"id": "<id>"}
+
+
+def test_calls_written_as_text_are_ranked_and_the_line_that_the_task_names_is_chosen(run_of):
+    example = run_of("book a Friday slot", ("slots()", "SL-101 Friday\nSL-102 Monday"), 'book(slot="SL-101")')
+    navigator = Navigator("book a Tuesday slot", None, [(example, 0.9)])
+    push(navigator, "slots()", "SL-777 Friday\nSL-888 Tuesday")
+    assert (
+        navigator.suggest(["slots()", 'book(slot="SL-777")', 'book(slot="SL-888")'])[0].action == 'book(slot="SL-888")'
+    )
+
+
+def test_nothing_is_done_again_after_the_last_reply(run_of):
+    navigator = Navigator("pay", None, [(run_of("pay", call("find"), call("pay"), ToolCall.reply("Paid.")), 0.9)])
+    for action in (call("find"), call("pay"), ToolCall.reply("Paid.")):
+        push(navigator, action, "")
+    assert navigator.suggest() == []

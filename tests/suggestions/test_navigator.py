@@ -368,3 +368,12 @@ def test_it_scrolls_only_when_the_thing_is_not_on_the_screen(run_of, shown, best
     examples = [texting(run_of, name, "hello there", "type") for name in ("Ann Lee", "Bo Diaz")]
     navigator = Navigator('Text Eva Ruiz "good night".', f"You see: {shown}. More below.", examples)
     assert navigator.suggest([f"tap {shown}", "scroll down"])[0].action == best
+
+
+@pytest.mark.parametrize("typed", ["!@#$%", "$40", "ann owes bob"])
+def test_an_examples_quoted_text_is_not_pieced_together_from_the_live_page(run_of, typed):
+    example = run_of("Fill in form 1.", f'type "{typed}" into box', "click save", opening="A box.")
+    navigator = Navigator("Fill in form 2.", "A box. Bob owes Ann $95, within 40 days.", [(example, 0.9)])
+    actions = [each.action for each in navigator.suggest()]
+    assert actions
+    assert typed not in str(actions)
