@@ -87,6 +87,6 @@ class Navigator:
             yield from self._pilot.votes([text for text in texts if text not in written] if written else texts)
         if written or len(texts) < len(candidates):
             given = {id(call): text for text, call in written.items()}
-            calls = [call for each in candidates if isinstance(call := action_of(each), ToolCall)]
+            calls = [action for action in map(action_of, candidates) if isinstance(action, ToolCall)]
             for chosen, weight, run_id in self._caller.votes([*calls, *written.values()], long_shots=True):
                 yield given.get(id(chosen), chosen), weight, run_id
