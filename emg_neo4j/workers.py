@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 # Below this many tasks, starting processes costs more than they save.
 _LARGE_JOB = 1000
+# Longer than the pauses between stages: loky warns of a crash if an idle worker leaves just as work arrives.
+_IDLE_SECONDS = 120
 
 
 @contextmanager
@@ -16,7 +18,7 @@ def executor_for(tasks: int) -> Iterator[Executor]:
         # Unlike the standard pool, loky's neither forks the driver's threads nor runs the user's script again.
         from loky import get_reusable_executor
 
-        yield get_reusable_executor(env={"OMP_NUM_THREADS": "1"})
+        yield get_reusable_executor(timeout=_IDLE_SECONDS, env={"OMP_NUM_THREADS": "1"})
     else:
         with ThreadPoolExecutor(1) as thread:
             yield thread
