@@ -65,8 +65,8 @@ class Words:
     """A text's words. An empty word stands at each end, so that the ends align as words do."""
 
     def __init__(self, text: str) -> None:
-        self._text = text[:_LONGEST_TEXT]
-        found = _WORD.findall(_POSSESSIVE.sub("", self._text))
+        self.text = text[:_LONGEST_TEXT]
+        found = _WORD.findall(_POSSESSIVE.sub("", self.text))
         # A capital "A" inside a sentence is a name, as in "substance A".
         self._written = ["", *(word for word in found if word == "A" or word.lower() not in _DETERMINERS), ""]
         self.folded = [word.lower() for word in self._written]
@@ -86,7 +86,7 @@ class Words:
     def literals(self) -> dict[Span, tuple[str, str]]:
         """Where each quotation, amount and name first stands, with its kind and its text."""
         found: dict[Span, tuple[str, str]] = {}
-        for kind, text in islice(literals_in(self._text), _MOST_LITERALS):
+        for kind, text in islice(literals_in(self.text), _MOST_LITERALS):
             spans = (span for form in (text, text.removesuffix("'s")) for span in self.spans(words(form).folded[1:-1]))
             if (kind, text) not in found.values() and (span := next((at for at in spans if at not in found), None)):
                 found[span] = kind, text
@@ -110,7 +110,7 @@ class Words:
 
     def find(self, phrase: str) -> Span | None:
         wanted = words(phrase).folded[1:-1]
-        is_filler = BREAKS.issuperset(wanted) and f'"{phrase}"' not in self._text
+        is_filler = BREAKS.issuperset(wanted) and f'"{phrase}"' not in self.text
         return None if is_filler else next(iter(self.spans(wanted)), None)
 
     def find_amount(self, number: str) -> Span | None:

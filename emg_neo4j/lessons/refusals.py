@@ -102,7 +102,7 @@ def _names_the_kind(signature: str, rules: Sequence[Rule], step: NormalStep) -> 
 
 
 def _follows_from(rules: Sequence[Rule], recovery: Recovery) -> bool:
-    """Whether the recovery only supplies the action or the argument that the condition says is missing."""
+    """Whether the recovery adds nothing to the condition, as when it only supplies what that says is missing."""
     names = (name for rule in rules for clause in rule.condition for name in re.findall("`([^`]+)`", clause.fact))
     # An agent that went on to another record found no cure for this one's state.
     if recovery.text.startswith("changing") and any(clause.is_a_state for rule in rules for clause in rule.condition):

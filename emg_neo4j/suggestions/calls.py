@@ -23,6 +23,7 @@ _VOICED = 5  # votes that speak for all those for a tool, and are its evidence
 _SHARPNESS = 1000  # an example's weight is this to the power of its similarity
 _WORDING = 0.6  # added to the similarity of a task in the same words
 _OTHER_STATE = 0.3  # what is left of a vote for each flag or choice in which the last results differ
+_MOST_UNLIKE = 20  # such flags that count, so that no vote rounds to 0
 _UNFILLED, _REPEATED = 0.4, 0.2  # what is left of the vote for a call with no known argument, or one made before
 _REMEDY = 30  # times the vote, for what an example did after the same tool was refused
 _RUNNER_UP = 0.2  # what is left for a candidate, when another of its tool has more of the run's values
@@ -37,8 +38,9 @@ class Caller:
     def __init__(self, task: str, examples: Sequence[tuple[Run, float]], profile: Profile) -> None:
         self._profile = profile
         self._live = Ledger(task)
-        ledgers = ((run, ledger_of(run), _weight(task, run.task, near)) for run, near in examples if run.success)
-        self._examples = sorted((each for each in ledgers if each[1].calls), key=lambda each: -each[2])[:_FOLLOWED]
+        callers = ((run, near) for run, near in examples if run.success and ledger_of(run).calls)
+        weighted = ((run, ledger_of(run), _weight(task, run.task, near)) for run, near in callers)
+        self._examples = sorted(weighted, key=lambda each: -each[2])[:_FOLLOWED]
         self._filler = Filler(self._live, [run for run, _, _ in self._examples])
         self._speaker = _USER  # who has spoken last since the last call, if anybody
 
@@ -100,17 +102,18 @@ class Caller:
                 if tool == _DONE and self._speaker == _USER:
                     continue
                 state = ledger.states[number]
-                unlike = min(sum(state.get(key, value) != value for key, value in self._live.state.items()), 20)
+                unlike = sum(state.get(key, value) != value for key, value in self._live.state.items())
                 fit *= _REMEDY if self._live.refused and ledger.refusals[number] == self._live.refused else 1
-                tools.setdefault(tool, []).append((fit * weight * _OTHER_STATE**unlike, run.id, ledger, number))
+                vote = fit * weight * _OTHER_STATE ** min(unlike, _MOST_UNLIKE)
+                tools.setdefault(tool, []).append((vote, run.id, ledger, number))
         return tools
 
     def _is(self, call: ToolCall, tool: str) -> bool:
         return call.name == tool or normalize_action(ToolCall(name=call.name), self._profile).tool == tool
 
     def _was_made(self, call: ToolCall) -> bool:
-        made = (step for step in self._live.calls if step.action.tool == call.name.casefold())
-        return any(step.action.label == normalize_action(call, self._profile).label for step in made)
+        made = {step.action.label for step in self._live.calls if step.action.tool == call.name.casefold()}
+        return bool(made) and normalize_action(call, self._profile).label in made
 
 
 def _waits_for_the_user(places: list[Place]) -> bool:

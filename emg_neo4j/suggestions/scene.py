@@ -16,7 +16,7 @@ _MOST_TEXTS = 30
 
 class Scene:
     def __init__(self, task: str) -> None:
-        self.task, self._task = words(task), task
+        self.task = words(task)
         self.here: Name = ()
         self.results: list[tuple[str, str]] = []  # the verb and result of each step that was not refused
         self.listed: list[Name] = []  # the things mentioned before the first step
@@ -76,7 +76,7 @@ class Scene:
         """Whether the task, or something seen at this place, has just these words."""
         whole = re.compile(rf"(?<![\w$€£]){re.escape(text)}(?![.,]?\w)", re.IGNORECASE)
         seen = list(self._texts.get(self.here, ()))[-_MOST_TEXTS:]
-        return any(whole.search(each, 0, LONGEST_RESULT) for each in (self._task, *seen))
+        return any(whole.search(each, 0, LONGEST_RESULT) for each in (self.task.text, *seen))
 
     def lines_with(self, side: Side) -> list[frozenset[str]]:
         wanted = words_in(side[:1])

@@ -132,7 +132,7 @@ def _templates(step: NormalStep, run: Run) -> Iterator[str]:
 
 
 def _typing(action: Action, task: str) -> str:
-    """A search or typed text, and the field that it goes into. Without quotes, a "to" or an "in" is part of it."""
+    """A search or typed text. Only quotes or an "into" show that what follows it is a field."""
     text = QUOTED.fullmatch(action.target)
     template = slot(quotation(text) if text else action.target, task, "query")
     link = action.arguments.get("preposition")
